@@ -1,0 +1,1 @@
+"""An explorer, a predictor and an avoider, joined into a navigator."""

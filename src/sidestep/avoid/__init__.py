@@ -1,0 +1,1 @@
+"""Choosing the move, from the cost to go and the forecast."""

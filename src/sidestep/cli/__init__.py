@@ -1,0 +1,1 @@
+"""The command line. Commands import their work when they run, to keep `--help` quick."""

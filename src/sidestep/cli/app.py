@@ -1,0 +1,35 @@
+"""The `sidestep` program: finds the commands, and turns errors into exit statuses."""
+
+import pkgutil
+import sys
+from importlib import import_module
+from types import ModuleType
+
+import typer
+
+from sidestep.cli import commands
+from sidestep.cli.console import BAD_INPUT, report_error
+from sidestep.core.errors import SidestepError
+
+
+def group(package: ModuleType, summary: str | None) -> typer.Typer:
+    """A command for each module of a package: its function `command`, under the module's name."""
+    app = typer.Typer(
+        help=summary, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
+    )
+    for found in pkgutil.iter_modules(package.__path__):
+        module = import_module(f"{package.__name__}.{found.name}")
+        if found.ispkg:
+            app.add_typer(group(module, module.__doc__), name=found.name)
+        else:
+            app.command(found.name.replace("_", "-"))(module.command)
+    return app
+
+
+def main() -> None:
+    app = group(commands, "Get an agent to its goal across an unknown map, among moving obstacles.")
+    try:
+        app(prog_name="sidestep")
+    except SidestepError as error:
+        report_error(str(error))
+        sys.exit(BAD_INPUT)

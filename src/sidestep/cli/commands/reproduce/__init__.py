@@ -1,0 +1,1 @@
+"""Reproduce a paper: its tables and figures, beside ours."""

@@ -1,0 +1,69 @@
+"""What commands print. Results go to standard output, and all else to standard error."""
+
+import json
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Annotated, Any
+
+import typer
+from rich.console import Console
+from rich.progress import Progress
+from rich.table import Table
+
+NOT_REACHED, BAD_INPUT = 1, 2  # exit statuses
+
+JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object instead.")]
+SeedOption = Annotated[int, typer.Option(help="The same seed gives the same result.")]
+
+# Without markup, brackets in a user's file name stay as they are.
+output = Console(markup=False, highlight=False, emoji=False)
+messages = Console(markup=False, highlight=False, emoji=False, stderr=True, soft_wrap=True)
+
+
+def report_error(message: str) -> None:
+    messages.print(f"Error: {message}", style="red")
+
+
+def print_json(result: Mapping[str, Any]) -> None:
+    print(json.dumps(result, allow_nan=False))
+
+
+def print_summary(title: str, rows: Mapping[str, str]) -> None:
+    table = Table.grid(padding=(0, 2))
+    table.add_column(style="dim")
+    table.add_column(overflow="fold")
+    for label, value in rows.items():
+        table.add_row(label, value)
+    output.print(title, style="bold")
+    output.print(table)
+
+
+@contextmanager
+def progress_bar(description: str) -> Iterator[Callable[[int, int], None]]:
+    """Yield a function of `(done, total)` that draws a bar on a terminal."""
+    bar = Progress(
+        console=messages, transient=True, disable=not messages.is_terminal, redirect_stdout=False
+    )
+    with bar, compilation_notice():
+        task = bar.add_task(description, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+@contextmanager
+def compilation_notice() -> Iterator[None]:
+    """Explain the wait, once, if Numba starts compiling."""
+    from numba.core import event
+
+    class Notice(event.Listener):  # type: ignore[misc]
+        given = False
+
+        def on_start(self, _: object) -> None:
+            if not self.given:
+                self.given = True
+                messages.print("Compiling for this machine. Later runs start at once.", style="dim")
+
+        def on_end(self, _: object) -> None:
+            pass
+
+    with event.install_listener("numba:compile", Notice()):
+        yield

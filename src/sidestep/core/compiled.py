@@ -1,0 +1,138 @@
+"""How Python functions become Numba kernels, cached on disk.
+
+Kernels never allocate: Python validates and allocates, and kernels fill arrays and return
+scalars. That lets them run without reference counts, which would cost more than their work.
+"""
+
+import functools
+import hashlib
+import inspect
+import os
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeAlias, TypeVar, cast
+
+import numba
+import numpy as np
+import platformdirs
+from numba.extending import overload, overload_method
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+Record: TypeAlias = Any  # one NumPy record: named scalars that a kernel can change in place
+Function = TypeVar("Function", bound=Callable[..., Any])
+Class = TypeVar("Class", bound=type)
+
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_INLINE = {**_OPTIONS, "forceinline": True}
+_cache_lock = threading.Lock()
+_methods: dict[str, dict[type, Callable[..., Any]]] = {}
+
+
+class Interpreted:
+    """Marks a component written in plain Python, which kernels cannot call."""
+
+
+def record_type(**fields: Any) -> np.dtype[np.void]:
+    return np.dtype((np.record, np.dtype(list(fields.items()), align=True)))
+
+
+def new_record(dtype: np.dtype[np.void], **values: Any) -> Record:
+    record = np.zeros(1, dtype)[0]
+    for name, value in values.items():
+        record[name] = value
+    return record
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function, for calls from Python and from other kernels."""
+    return _register(function, _entry_point(function), _OPTIONS)
+
+
+def inline(function: Function) -> Function:
+    """A kernel that is merged into the kernels that call it, for small steps of a hot loop."""
+    return _register(function, _entry_point(function), _INLINE)
+
+
+def composite(function: Function) -> Function:
+    """A kernel that takes components, alone or in a named tuple.
+
+    Given an `Interpreted` one it runs as plain Python, and still calls the rest compiled.
+    """
+    compiled = _entry_point(function)
+
+    def call(*arguments: Any) -> Any:
+        for argument in arguments:
+            for part in argument if isinstance(argument, tuple) else (argument,):
+                if isinstance(part, Interpreted):
+                    return function(*arguments)
+        return compiled(*arguments)
+
+    return _register(function, call, _INLINE)
+
+
+def component(cls: Class) -> Class:
+    """Make each public method of a named tuple a kernel, chosen by the tuple's class."""
+    for name, method in list(vars(cls).items()):
+        if inspect.isfunction(method) and not name.startswith("_"):
+            if name not in _methods:
+                _overload_method(name)
+            _methods[name][cls] = method
+            setattr(cls, name, functools.wraps(method)(_entry_point(method)))
+    return cls
+
+
+def _overload_method(name: str) -> None:
+    by_class = _methods.setdefault(name, {})
+    register = overload_method(numba.types.BaseNamedTuple, name, strict=False, jit_options=_INLINE)
+    register(lambda self, *_: by_class.get(self.instance_class))
+
+
+def _register(function: Function, call: Callable[..., Any], options: dict[str, Any]) -> Function:
+    # As an overload, a kernel called only by kernels compiles no wrapper for Python.
+    overload(call, strict=False, jit_options=options)(lambda *_: function)
+    return cast(Function, functools.update_wrapper(call, function))
+
+
+def _entry_point(function: Callable[..., Any]) -> Callable[..., Any]:
+    dispatcher = None
+
+    def call(*arguments: Any) -> Any:
+        nonlocal dispatcher
+        if dispatcher is None:
+            dispatcher = _dispatcher(function)
+        return dispatcher(*arguments)
+
+    return call
+
+
+def _dispatcher(function: Callable[..., Any]) -> Any:
+    folder = cache_folder()
+    with _cache_lock:  # Numba reads this setting as it decorates; other libraries keep theirs
+        theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+        try:
+            return numba.njit(cache=folder is not None, nogil=True, **_OPTIONS)(function)
+        finally:
+            numba.config.CACHE_DIR = theirs
+
+
+@functools.cache
+def cache_folder() -> Path | None:
+    """Where compiled kernels are kept, or None if it cannot be written.
+
+    Numba notices a change only in a kernel's own file, not in what it calls or reads. So the
+    folder is named after every source that a kernel can depend on.
+    """
+    digest = hashlib.sha256(f"bounds checks: {numba.config.BOUNDSCHECK}".encode())
+    for path in sorted(Path(__file__).parents[1].rglob("*.py")):
+        source = path.read_bytes()
+        if path.parent.name == "core" or b"sidestep.core.compiled" in source:
+            digest.update(source)
+    root = numba.config.CACHE_DIR or platformdirs.user_cache_dir("sidestep")
+    folder = Path(root, f"kernels-{digest.hexdigest()[:16]}")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError:
+        return None
+    return folder if os.access(folder, os.W_OK) else None

@@ -1,0 +1,70 @@
+"""Reading and writing whole files, with errors that name them."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from sidestep.core.errors import SidestepError, file_error
+from sidestep.core.limits import MAX_FILE_BYTES
+
+AnyPath = str | os.PathLike[str]
+
+
+def as_path(path: object) -> Path:
+    if not isinstance(path, str | os.PathLike) or "\0" in str(path):
+        raise SidestepError(f"expected the path of a file, not {path!r}")
+    return Path(path)
+
+
+def read_bytes(path: AnyPath) -> bytes:
+    try:
+        with as_path(path).open("rb") as file:
+            too_long = os.fstat(file.fileno()).st_size > MAX_FILE_BYTES
+            content = b"" if too_long else file.read(MAX_FILE_BYTES + 1)  # a pipe has no size
+    except OSError as error:
+        raise file_error(path, f"cannot be read: {error.strerror}") from None
+    if too_long or len(content) > MAX_FILE_BYTES:
+        raise file_error(path, f"is larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
+    return content
+
+
+def read_text(path: AnyPath) -> str:
+    try:
+        return read_bytes(path).decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise file_error(path, "is not UTF-8 text; save it as UTF-8", line) from None
+
+
+def read_lines(path: AnyPath) -> list[tuple[int, str]]:
+    """The lines that are not blank, each with its number and without trailing white space."""
+    numbered = enumerate(read_text(path).splitlines(), 1)
+    return [(number, line.rstrip()) for number, line in numbered if line.strip()]
+
+
+@contextmanager
+def atomic_write(path: AnyPath) -> Iterator[BinaryIO]:
+    """Open a file that replaces `path` only once it is complete."""
+    target = as_path(path).resolve()
+    if target.exists() and not target.is_file():
+        raise file_error(path, "cannot be written: it is not a regular file")
+    draft = target.with_name(f".sidestep-{os.urandom(6).hex()}.part")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with draft.open("xb") as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise file_error(path, f"cannot be written: {error.strerror}") from None
+
+
+def write_text(path: AnyPath, text: str) -> None:
+    with atomic_write(path) as file:
+        file.write(text.encode())

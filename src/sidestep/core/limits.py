@@ -1,0 +1,10 @@
+"""Sizes past which input is refused, before anything is allocated for it."""
+
+MAX_SIDE = 32_768
+MAX_CELLS = 8192 * 8192
+MAX_FILE_BYTES = 256 * 2**20
+MAX_MOVERS = 1_000_000
+MAX_TRIPS = 10_000_000
+MAX_SIGHT = 256
+MAX_KINDS = 16
+MAX_SEED = 2**63 - 1

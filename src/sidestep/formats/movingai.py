@@ -1,0 +1,105 @@
+"""Moving AI benchmarks: `.map` files and their `.scen` problems (Sturtevant, 2012)."""
+
+import itertools
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from sidestep.core import checks
+from sidestep.core.errors import SidestepError, file_error
+from sidestep.core.files import AnyPath, as_path, read_lines
+from sidestep.core.grid import Cell
+from sidestep.core.map import Map
+from sidestep.formats.letters import Lines, letter_grid
+
+WALKABLE = ".GS"  # ground twice, and swamp
+BLOCKING = "@OTW"  # outside the map twice, trees, and water
+HEADER = re.compile(r"\s*(type|height|width|map)(?:[\s:=,;]+(\S*?))?[,;]*", re.IGNORECASE)
+MAX_TITLE_LINES = 5
+
+_WHOLE = r"(-?\d{1,9})(?:\.0+)?"
+_NUMBERS = r"[\s,;]+".join([_WHOLE] * 4) + r"[\s,;]+(\d+(?:[.,]\d*)?(?:e[-+]?\d+)?)[\s,;]*"
+_SIZE = rf"(?:{_WHOLE}[\s,;]+{_WHOLE}[\s,;]+)?"  # the oldest files give none
+PROBLEM = re.compile(rf"\s*{_WHOLE}[\s,;]+[^\s,;].*?[\s,;]{_SIZE}{_NUMBERS}", re.IGNORECASE)
+MAX_PROBLEM_LINE = 1000
+
+
+class Problem(NamedTuple):
+    start: Cell
+    goal: Cell
+    optimum: float  # with 8 moves
+
+
+def recognises(lines: Lines) -> bool:
+    return any(HEADER.fullmatch(line[:80]) for _, line in lines[: MAX_TITLE_LINES + 1])
+
+
+def parse_map(path: AnyPath, lines: Lines) -> Map:
+    (width, height), rows = _parse_header(path, lines)
+    if len(rows) != height:
+        line = rows[height][0] if len(rows) > height else lines[-1][0]
+        raise file_error(path, f"the header says {height} rows, but {len(rows)} follow", line)
+    letters = letter_grid(path, rows, WALKABLE + BLOCKING, width)
+    blocked = np.isin(np.arange(256), list(BLOCKING.encode()))[letters]
+    return Map(blocked, name=as_path(path).name)
+
+
+def _parse_header(path: AnyPath, lines: Lines) -> tuple[tuple[int, int], Lines]:
+    """The map's size, and the lines after its header."""
+    lines = list(itertools.dropwhile(lambda line: not HEADER.fullmatch(line[1][:80]), lines))
+    size: dict[str, int] = {}
+    for index, (number, line) in enumerate(lines):
+        match = HEADER.fullmatch(line[:80])
+        if not match:
+            raise file_error(path, "expected 'type', 'height', 'width' or 'map'", number)
+        key, value = match[1].lower(), match[2] or ""
+        if key in ("height", "width"):
+            if not value.isdecimal():
+                raise file_error(path, f"the {key} must be a whole number, not {value!r}", number)
+            size[key] = int(value)
+        elif key == "map":
+            if missing := {"height", "width"} - set(size):
+                raise file_error(path, f"the header gives no {min(missing)}", number)
+            try:
+                return checks.map_size((size["width"], size["height"])), lines[index + 1 :]
+            except SidestepError as error:
+                raise file_error(path, str(error), number) from None
+    raise file_error(path, "the file ends inside its header", lines[-1][0])
+
+
+def load_scenario(path: AnyPath, world: Map, count: int | None = None) -> list[Problem]:
+    """The first `count` problems of a `.scen` file, or all, each checked against its map."""
+    problems: list[Problem] = []
+    for index, (number, line) in enumerate(read_lines(path)):
+        text = line.replace('"', "")
+        match = PROBLEM.fullmatch(" ".join(text.split())[:MAX_PROBLEM_LINE])
+        is_title = not problems and index <= MAX_TITLE_LINES and not re.match(r"\s*\d+[\s,;]", text)
+        if match:
+            try:
+                problems.append(_as_problem(match, world))
+            except SidestepError as error:
+                raise file_error(path, str(error), number) from None
+        elif not is_title and text.strip(",; \t") and not text.lstrip().startswith("#"):
+            fields = "bucket, map, width, height, start x, start y, goal x, goal y, length"
+            raise file_error(path, f"expected nine fields: {fields}", number)
+        if len(problems) == count:
+            break
+    if not problems:
+        raise file_error(path, "holds no problems")
+    return problems
+
+
+def _as_problem(match: re.Match[str], world: Map) -> Problem:
+    _, width, height, *ends, length = match.groups()
+    if width and (int(width), int(height)) != world.size:
+        raise SidestepError(
+            f"the problem is for a map of {width} x {height}, "
+            f"but {world.name} is {world.size[0]} x {world.size[1]}"
+        )
+    start_x, start_y, goal_x, goal_y = map(int, ends)
+    return Problem(
+        checks.as_cell((start_x, start_y), "start", world.size, world.blocked),
+        checks.as_cell((goal_x, goal_y), "goal", world.size, world.blocked),
+        float(length.replace(",", ".")),
+    )

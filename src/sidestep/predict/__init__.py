@@ -1,0 +1,1 @@
+"""Where movers are, and where they may be next."""

@@ -1,0 +1,1 @@
+"""The believed map, and the cost to go across it."""

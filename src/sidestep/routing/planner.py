@@ -1,0 +1,288 @@
+"""Incremental shortest paths that take unseen cells as free.
+
+This is Multipath Adaptive A* (Hernández, Baier and Asín, 2014). Each search raises the estimate
+`h` of the cells that it expands, and adds its path to a tree of routes to the goal. Later
+searches stop where they meet the tree. A new wall prunes the routes that ran through it, and a
+vanished one lowers `h` until it is consistent again. All costs are integers, so ties are exact.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from sidestep.core.compiled import Array, Record, component, inline, kernel, new_record, record_type
+from sidestep.core.grid import DOWN, FIRST_DIAGONAL, LEFT, NO_MOVE, OPPOSITE, REST, RIGHT, UP
+from sidestep.routing.chart import (
+    GOAL,
+    IMPASSABLE,
+    MAX_CHANGES,
+    Chart,
+    can_move,
+    neighbour,
+    position_of,
+)
+
+# 1393 / 985 is sqrt(2) to within 4e-7. With four moves a step simply costs 1.
+STRAIGHT, DIAGONAL = 985, 1393
+NO_WAY = 2**60
+# One move raises f by at most two diagonals, so the open list fits a ring of buckets (Dial, 1969).
+BUCKETS = 4096
+NOWHERE = 0  # a border cell, which ends every linked list
+UNREACHED, EXPANDED = 0, -1  # `Node.bucket` is one of these, or 1 + the bucket that holds it
+
+NODE = record_type(
+    h=np.int64,  # 0 until first needed
+    earlier=np.int32,  # neighbours in its bucket
+    later=np.int32,
+    bucket=np.int16,
+    arrived_by=np.int8,
+    toward=np.int8,  # the next move of a shortest route, or REST if it is not in the tree
+)
+PLANNER_STATE = record_type(
+    straight=np.int64,
+    first_used=np.int64,  # the nodes that a restart must clear
+    last_used=np.int64,
+    expansions=np.int64,
+)
+
+
+@component
+class Planner(NamedTuple):
+    """The built-in explorer."""
+
+    state: Record
+    nodes: Array  # NODE [cell]
+    buckets: Array  # int32: the newest cell in each
+    reached: Array  # int32: scratch list of cells
+
+    def restart(self, chart: Chart) -> None:
+        """Drop all that was learned, as new goals or a forgotten map require."""
+        _clear(self)
+        chart.state.change_count = 0
+
+    def revise(self, chart: Chart) -> None:
+        """Take in the chart's changes."""
+        if chart.state.change_count > 0:
+            _revise(self, chart)
+
+    def cost_to_go(self, chart: Chart, cell: int) -> float:
+        """The length of a shortest route from a cell, or infinity."""
+        if self.nodes[cell].toward == REST and not chart.flags[cell] & GOAL:
+            _search(self, chart, cell)
+        h = self.nodes[cell].h
+        return math.inf if h >= NO_WAY else float(h / self.state.straight)
+
+    def route_move(self, chart: Chart, cell: int) -> int:
+        """The first move of that route, once `cost_to_go` has found it. REST at a goal."""
+        if self.nodes[cell].toward == REST and not chart.flags[cell] & GOAL:
+            return NO_MOVE
+        return int(self.nodes[cell].toward)
+
+
+def new_planner(chart: Chart) -> Planner:
+    cells = len(chart.flags)
+    straight = 1 if chart.state.moves == 4 else STRAIGHT
+    return Planner(
+        new_record(PLANNER_STATE, straight=straight, first_used=cells),
+        np.zeros(cells, NODE),
+        np.zeros(BUCKETS, np.int32),
+        np.zeros(cells, np.int32),
+    )
+
+
+@inline
+def _step_cost(planner: Planner, move: int) -> int:
+    return int(planner.state.straight) if move < FIRST_DIAGONAL else DIAGONAL
+
+
+@inline
+def _offset_to_goals(state: Record, cell: int) -> tuple[int, int]:
+    x, y = position_of(state, cell)
+    return (
+        min(max(x, state.goal_left), state.goal_right) - x,
+        min(max(y, state.goal_top), state.goal_bottom) - y,
+    )
+
+
+@inline
+def _estimate(planner: Planner, state: Record, cell: int) -> int:
+    """`h`, which starts as the distance to the goals' box on a map without walls."""
+    node = planner.nodes[cell]
+    if node.h == 0:
+        dx, dy = _offset_to_goals(state, cell)
+        far, near = max(abs(dx), abs(dy)), min(abs(dx), abs(dy))
+        node.h = far + near if state.moves == 4 else (far - near) * STRAIGHT + near * DIAGONAL
+        _note_use(planner, cell)
+    return int(node.h)
+
+
+@inline
+def _note_use(planner: Planner, cell: int) -> None:
+    planner.state.first_used = min(planner.state.first_used, cell)
+    planner.state.last_used = max(planner.state.last_used, cell)
+
+
+@kernel
+def _clear(planner: Planner) -> None:
+    for cell in range(planner.state.first_used, planner.state.last_used + 1):
+        planner.nodes[cell].h = 0
+        planner.nodes[cell].toward = REST
+    planner.state.first_used, planner.state.last_used = len(planner.nodes), 0
+
+
+@inline
+def _enqueue(planner: Planner, cell: int, f: int) -> None:
+    node, bucket = planner.nodes[cell], f & (BUCKETS - 1)
+    node.bucket, node.earlier, node.later = bucket + 1, planner.buckets[bucket], NOWHERE
+    planner.nodes[node.earlier].later = cell
+    planner.buckets[bucket] = cell
+
+
+@inline
+def _dequeue(planner: Planner, cell: int) -> None:
+    node = planner.nodes[cell]
+    planner.nodes[node.earlier].later = node.later
+    if node.later == NOWHERE:
+        planner.buckets[node.bucket - 1] = node.earlier
+    else:
+        planner.nodes[node.later].earlier = node.earlier
+
+
+@inline
+def _favourite_move(state: Record, cell: int) -> int:
+    """Among equals, close the larger gap to the goal: that keeps the most routes open."""
+    dx, dy = _offset_to_goals(state, cell)
+    if abs(dx) > abs(dy):
+        return RIGHT if dx > 0 else LEFT
+    return DOWN if dy > 0 else UP
+
+
+@kernel
+def _search(planner: Planner, chart: Chart, start: int) -> None:
+    """A* from `start` to the tree. While a cell is expanded, its `h` holds its `g`."""
+    state, nodes = chart.state, planner.nodes
+    f = _estimate(planner, state, start)
+    if f >= NO_WAY:
+        return
+    _enqueue(planner, start, f)
+    planner.reached[0], reached, waiting, end = start, 1, 1, NOWHERE
+    while waiting > 0 and end == NOWHERE:
+        while planner.buckets[f & (BUCKETS - 1)] == NOWHERE:
+            f += 1
+        cell = int(planner.buckets[f & (BUCKETS - 1)])
+        if nodes[cell].toward != REST or chart.flags[cell] & GOAL:
+            end = cell
+            break
+        _dequeue(planner, cell)
+        waiting -= 1
+        g = f - nodes[cell].h
+        nodes[cell].bucket, nodes[cell].h = EXPANDED, g
+        planner.state.expansions += 1
+        favourite = _favourite_move(state, cell)
+        for turn in range(1, state.moves + 1):
+            move = turn if turn >= FIRST_DIAGONAL else ((favourite + turn - 1) & 3) + 1
+            near = neighbour(state, cell, move)
+            node = nodes[near]
+            if node.bucket == EXPANDED or not can_move(chart, cell, move, IMPASSABLE):
+                continue
+            rise = g + _step_cost(planner, move) + _estimate(planner, state, near) - f
+            if node.bucket == UNREACHED:
+                if node.h >= NO_WAY:
+                    continue
+                planner.reached[reached] = near
+                reached += 1
+                waiting += 1
+            elif rise < (node.bucket - 1 - f) & (BUCKETS - 1):
+                _dequeue(planner, near)
+            else:
+                continue
+            node.arrived_by = move
+            _enqueue(planner, near, f + rise)
+            if rise == 0 and node.toward != REST:
+                end = near
+    _learn(planner, reached, NO_WAY if end == NOWHERE else f)
+    while end != NOWHERE and end != start:
+        move = nodes[end].arrived_by
+        end = neighbour(state, end, OPPOSITE[move])
+        nodes[end].toward = move
+
+
+@inline
+def _learn(planner: Planner, reached: int, cost: int) -> None:
+    """Adaptive A*'s update, h = cost - g, which also leaves the open list empty."""
+    for index in range(reached):
+        node = planner.nodes[planner.reached[index]]
+        if node.bucket == EXPANDED:
+            node.h = NO_WAY if cost == NO_WAY else cost - node.h
+        else:
+            planner.buckets[node.bucket - 1] = NOWHERE
+        node.bucket = UNREACHED
+
+
+@kernel
+def _revise(planner: Planner, chart: Chart) -> None:
+    count, chart.state.change_count = chart.state.change_count, 0
+    if count > MAX_CHANGES:
+        _clear(planner)
+        return
+    for index in range(count):
+        if chart.flags[chart.changes[index]] & IMPASSABLE:
+            _prune(planner, chart, int(chart.changes[index]))
+    _lower(planner, chart, count)
+
+
+@inline
+def _prune(planner: Planner, chart: Chart, wall: int) -> None:
+    """Take out of the tree every route that enters a wall or cuts its corner."""
+    state, nodes, pending = chart.state, planner.nodes, 0
+    for move in range(FIRST_DIAGONAL):
+        cell = neighbour(state, wall, move)
+        toward = nodes[cell].toward
+        if toward != REST and (move == REST or not can_move(chart, cell, toward, IMPASSABLE)):
+            nodes[cell].toward = REST
+            planner.reached[pending] = cell
+            pending += 1
+    if chart.flags[wall] & GOAL:  # a root of the tree, whose diagonal branches remain
+        planner.reached[pending] = wall
+        pending += 1
+    while pending > 0:
+        pending -= 1
+        cell = int(planner.reached[pending])
+        for move in range(1, state.moves + 1):
+            child = neighbour(state, cell, move)
+            if nodes[child].toward == OPPOSITE[move]:
+                nodes[child].toward = REST
+                planner.reached[pending] = child
+                pending += 1
+
+
+@inline
+def _lower(planner: Planner, chart: Chart, count: int) -> None:
+    """Spread the lower costs that opened cells allow, first in first out."""
+    state, nodes, size = chart.state, planner.nodes, len(planner.reached)
+    first = last = 0
+    for index in range(count):
+        opened = int(chart.changes[index])
+        if chart.flags[opened] & IMPASSABLE:
+            continue
+        if nodes[opened].toward == REST and not chart.flags[opened] & GOAL:
+            nodes[opened].h = NO_WAY  # its neighbours know better than its stale estimate
+            _note_use(planner, opened)
+        for move in range(FIRST_DIAGONAL + 4):
+            cell = neighbour(state, opened, move)
+            if not chart.flags[cell] & IMPASSABLE and nodes[cell].bucket == UNREACHED:
+                nodes[cell].bucket, planner.reached[last] = EXPANDED, cell
+                last += 1
+    while first != last:
+        cell = int(planner.reached[first])
+        first = (first + 1) % size
+        nodes[cell].bucket = UNREACHED
+        for move in range(1, state.moves + 1):
+            near = neighbour(state, cell, move)
+            through = _estimate(planner, state, cell) + _step_cost(planner, move)
+            if can_move(chart, cell, move, IMPASSABLE) and nodes[near].h > through:
+                nodes[near].h, nodes[near].toward = through, REST
+                if nodes[near].bucket == UNREACHED:
+                    nodes[near].bucket, planner.reached[last] = EXPANDED, near
+                    last = (last + 1) % size

@@ -1,0 +1,1 @@
+"""Trips: an agent in a world, step after step."""
