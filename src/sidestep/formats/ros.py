@@ -1,0 +1,191 @@
+"""ROS occupancy maps: a YAML file and its image, read as Nav2's map server does since Jazzy."""
+
+import io
+import warnings
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import yaml
+from numpy.typing import NDArray
+from PIL import Image
+
+from sidestep.core import checks
+from sidestep.core.errors import SidestepError, file_error
+from sidestep.core.files import AnyPath, as_path, read_bytes, read_text
+from sidestep.core.map import Map
+
+YAML_SUFFIXES = (".yaml", ".yml")
+SUFFIXES = (*YAML_SUFFIXES, ".pgm", ".pbm", ".ppm", ".pnm", ".png", ".bmp", ".jpg", ".jpeg")
+IMAGE_FORMATS = ("PPM", "PNG", "BMP", "JPEG", "TIFF", "GIF")
+MAX_YAML_CHARACTERS = 65_536
+MODES = ("trinary", "scale", "raw")
+TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+
+FREE, OCCUPIED, UNKNOWN = 0, 100, -1
+UNKNOWN_GREY = 205  # what map savers write where nothing was seen
+
+
+class Description(NamedTuple):
+    """What a map's YAML says. The defaults are the map saver's, and serve for a bare image."""
+
+    image: Path
+    resolution: float | None = None
+    origin: tuple[float, float, float] = (0.0, 0.0, 0.0)
+    mode: str = "trinary"
+    negate: bool = False
+    free_thresh: float = 0.196
+    occupied_thresh: float = 0.65
+
+
+def read_map(path: AnyPath) -> Map:
+    """A map whose cells are blocked unless they are known to be free."""
+    path = as_path(path)
+    about = read_description(path) if path.suffix.lower() in YAML_SUFFIXES else Description(path)
+    blocked = read_occupancy(about) != FREE
+    if blocked.all():
+        warnings.warn(f"{path}: no cell is free. Is it a mask, not a floor plan?", stacklevel=3)
+    return Map(blocked, resolution=about.resolution, origin=about.origin, name=path.name)
+
+
+def read_occupancy(about: Description) -> NDArray[np.int8]:
+    """The values that Nav2 publishes, from FREE to OCCUPIED or UNKNOWN, with the top row first."""
+    grey, translucent = _read_image(about.image)
+    values = _value_of_each_grey(about)
+    occupancy = values[grey]
+    if about.mode != "raw":
+        occupancy[translucent] = UNKNOWN
+    if values[UNKNOWN_GREY] == FREE and (count := ((grey == UNKNOWN_GREY) & ~translucent).sum()):
+        warnings.warn(
+            f"{about.image}: {count} cells have the grey that usually means unknown "
+            f"({UNKNOWN_GREY}), but free_thresh {about.free_thresh:g} in {about.mode} mode makes "
+            "them free, as it does in Nav2. In trinary mode, 0.196 keeps them blocked",
+            stacklevel=4,
+        )
+    return occupancy
+
+
+def _value_of_each_grey(about: Description) -> NDArray[np.int8]:
+    grey = np.arange(256)
+    if about.mode == "raw":
+        return np.where(grey <= OCCUPIED, grey, UNKNOWN).astype(np.int8)
+    chance = (grey if about.negate else 255 - grey) / 255
+    free, occupied = about.free_thresh, about.occupied_thresh
+    values = np.full(256, UNKNOWN, np.int8)
+    if about.mode == "scale":
+        between = (free < chance) & (chance < occupied)
+        values[between] = np.rint(OCCUPIED * (chance[between] - free) / (occupied - free))
+    values[chance <= free] = FREE
+    values[chance >= occupied] = OCCUPIED
+    return values
+
+
+def _read_image(path: Path) -> tuple[NDArray[np.uint8], NDArray[np.bool_]]:
+    """Each pixel's grey level, and whether it is less than opaque."""
+    content = io.BytesIO(read_bytes(path))
+    try:
+        with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
+            image = Image.open(content, formats=IMAGE_FORMATS)
+        checks.map_size(image.size)  # only the header has been read so far
+        if image.mode == "F":
+            raise SidestepError("its pixels are floating-point numbers; save it with 8 bits")
+        if image.mode.startswith("I"):  # 16 bits, which Pillow would clip instead of scaling
+            deep = np.asarray(image)
+            grey = np.rint(deep.clip(0, 65_535) / np.float32(257)).astype(np.uint8)
+            return grey, deep == image.info.get("transparency", -1)
+        grey = np.asarray(image.convert("L" if not image.has_transparency_data else "LA"))
+    except Image.UnidentifiedImageError:
+        raise file_error(path, "is not a PGM, PNG, BMP, JPEG, TIFF or GIF image") from None
+    except (SidestepError, Image.DecompressionBombError) as error:
+        raise file_error(path, str(error)) from None
+    except (OSError, ValueError, SyntaxError, EOFError) as error:
+        raise file_error(path, f"the image is damaged: {error}") from None
+    if grey.ndim == 2:
+        return grey, np.zeros(grey.shape, bool)
+    return grey[..., 0], grey[..., 1] < 255
+
+
+def read_description(path: Path) -> Description:
+    keys = _Keys(path)
+    image = path.parent / keys.text("image")
+    if "\0" in str(image) or not _is_file(image):
+        raise keys.error("image", f"the image {image} does not exist")
+    mode = keys.text("mode").lower() if "mode" in keys.nodes else "trinary"
+    if mode not in MODES:
+        raise keys.error("mode", f"mode must be one of {', '.join(MODES)}, not {mode!r}")
+    negate = TRUTH.get(keys.text("negate").lower())
+    if negate is None:
+        negate = keys.number("negate", 0, 1) > 0
+    free, occupied = keys.number("free_thresh", 0, 1), keys.number("occupied_thresh", 0, 1)
+    if free > occupied:
+        raise keys.error("free_thresh", "free_thresh is above occupied_thresh. Are they swapped?")
+    resolution = keys.number("resolution", 1e-6, 1e6)
+    return Description(image, resolution, keys.pose("origin"), mode, negate, free, occupied)
+
+
+def _is_file(path: Path) -> bool:
+    try:
+        return path.is_file()
+    except OSError:  # a name too long, or a folder that may not be entered
+        return False
+
+
+class _Keys:
+    """A YAML file's keys. Nodes keep their lines, and `5e-2`, which PyYAML would take for text."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.nodes: dict[str, yaml.Node] = {}
+        for key, value in _compose(path).value:
+            name = str(key.value).lower() if isinstance(key, yaml.ScalarNode) else ""
+            if name in self.nodes and name in Description._fields:
+                raise file_error(path, f"{name} is given twice", key.start_mark.line + 1)
+            self.nodes[name] = value
+
+    def error(self, key: str, cause: str) -> SidestepError:
+        return file_error(self.path, cause, self.nodes[key].start_mark.line + 1)
+
+    def text(self, key: str) -> str:
+        node = self._node(key)
+        if not isinstance(node, yaml.ScalarNode) or not node.value:
+            raise self.error(key, f"{key} must have one value")
+        return str(node.value).strip()
+
+    def number(self, key: str, least: float, most: float) -> float:
+        return self._as_number(key, self.text(key), least, most)
+
+    def pose(self, key: str) -> tuple[float, float, float]:
+        node = self._node(key)
+        parts = node.value if isinstance(node, yaml.SequenceNode) else []
+        if len(parts) != 3 or not all(isinstance(part, yaml.ScalarNode) for part in parts):
+            raise self.error(key, f"{key} must be three numbers, [x, y, yaw]")
+        x, y, yaw = (self._as_number(key, part.value, -1e9, 1e9) for part in parts)
+        return x, y, yaw
+
+    def _node(self, key: str) -> yaml.Node:
+        if key not in self.nodes:
+            raise file_error(self.path, f"has no {key!r}, which a ROS map needs")
+        return self.nodes[key]
+
+    def _as_number(self, key: str, text: str, least: float, most: float) -> float:
+        try:
+            return checks.real_number(float(text), key, least, most)
+        except (ValueError, SidestepError):
+            cause = f"{key} must be a number from {least:g} to {most:g}, not {text[:40]!r}"
+            raise self.error(key, cause) from None
+
+
+def _compose(path: Path) -> yaml.MappingNode:
+    text = read_text(path)
+    if len(text) > MAX_YAML_CHARACTERS:
+        raise file_error(path, f"is longer than the limit of {MAX_YAML_CHARACTERS} characters")
+    try:
+        root = yaml.compose(text.replace("\t", " "), yaml.SafeLoader)  # Nav2's parser allows tabs
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else None
+        raise file_error(path, f"is not valid YAML: {error.problem}", line) from None
+    except (yaml.YAMLError, RecursionError, ValueError, OverflowError):
+        raise file_error(path, "is not valid YAML") from None
+    if not isinstance(root, yaml.MappingNode):
+        raise file_error(path, "expected lines such as 'image: map.pgm' and 'resolution: 0.05'", 1)
+    return root
