@@ -1,0 +1,54 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sidestep.core.map import Map
+from sidestep.core.replay import CrowdReplay, CrowdStep, GridReplay, GridStep, cells_in_view
+
+cells = st.lists(st.tuples(st.integers(0, 1), st.sampled_from([0, 32767])), max_size=4)
+
+
+def open_replay(**options):
+    return GridReplay(Map(np.zeros((3, 4), bool)), [(3, 2)], **options)
+
+
+def rows(table):
+    return [tuple(row) for row in table.tolist()]
+
+
+@given(st.lists(st.tuples(cells, cells), max_size=8))
+def test_movers_and_plans_read_back_as_recorded(steps):
+    replay = open_replay()
+    for movers, plan in steps:
+        replay.record(GridStep((0, 0), movers=movers, plan=plan))
+    assert [(rows(frame.movers), rows(frame.plan)) for frame in replay.frames()] == steps
+
+
+def test_a_decision_reads_back():
+    replay = open_replay()
+    forecast = [{(1, 1): 0.5}, {(2, 1): 1.0}]
+    replay.record(GridStep((0, 1), (1, 0), True, forecast=forecast, risk={(1, 0): 0.25}))
+    replay.record(GridStep((0, 1)))
+    first, last = replay.frames()
+    assert (replay.walk, replay.collisions) == ([(0, 1), (0, 1)], [0])
+    assert (rows(first.move), rows(last.move)) == ([(1, 0)], [])
+    assert rows(first.forecast) == [(1, 1, 1, 5000), (2, 1, 2, 10000)]
+    assert rows(first.risk) == [(1, 0, 2500)]
+
+
+def test_only_news_on_the_map_is_kept():
+    replay = open_replay()
+    view = np.array([[1, 1, 1], [1, 0, -1], [1, 1, -1]])
+    replay.record(GridStep((0, 0), seen=cells_in_view((0, 0), view)))
+    view[2, 1] = 0
+    replay.record(GridStep((0, 0), seen=cells_in_view((0, 0), view)))
+    assert [rows(frame.seen) for frame in replay.frames()] == [[(0, 0, 0), (0, 1, 1)], [(0, 1, 0)]]
+
+
+def test_a_crowd_far_from_the_origin_keeps_its_centimetres():
+    replay = CrowdReplay((5e6, 4e5), 0.3, 0.2)
+    forecast = [[(5e6 + 1, 4e5, 0.1), (5e6 + 2, 4e5, 0.25)]]
+    replay.record(CrowdStep(0, (5e6, 4e5), people=[(5e6 + 0.01, 4e5 - 2)], forecast=forecast))
+    (frame,) = replay.frames()
+    assert rows(frame.people) == [(1, -200)]
+    assert rows(frame.forecast) == [(100, 0, 10), (200, 0, 25)]
