@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sidestep.core.errors import SidestepError
-from sidestep.core.grid import Cell
+from sidestep.core.grid import MOVES, Cell
 from sidestep.core.limits import MAX_CELLS, MAX_SEED, MAX_SIDE
 
 
@@ -67,6 +67,14 @@ def whole_pair(value: Any, name: str) -> tuple[int, int]:
     except (TypeError, ValueError):
         pass
     raise SidestepError(f"{name} must be two whole numbers, not {reprlib.repr(value)}")
+
+
+def move_number(value: Any, name: str, moves: int = 8) -> int:
+    """The number of a move `(dx, dy)`."""
+    move = whole_pair(value, name)
+    if move not in MOVES[: moves + 1]:
+        raise SidestepError(f"{name} must be (0, 0) or one of the {moves} moves, not {move}")
+    return MOVES.index(move)
 
 
 def real_pair(value: Any, name: str) -> tuple[float, float]:

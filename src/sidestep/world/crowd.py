@@ -1,0 +1,129 @@
+"""Movers on the true map, and the collision rule.
+
+Cells are numbered row by row inside a border. Movers choose in turn, and each claims its target
+at once. So none enters a cell that another holds, is leaving or is entering.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from sidestep.core.compiled import Array, Record, composite, inline, new_record, record_type
+from sidestep.core.errors import SidestepError
+from sidestep.core.grid import DX, DY, MOVE_COUNT, REST
+from sidestep.core.random import STREAM, draw_below
+
+VACANT, BARRED = 0, -1  # any other occupant is a mover's index plus 1
+START_CLEARANCE = 2  # no mover starts this near the agent, unless there is no other room
+CLEARED_CELLS = 2 * START_CLEARANCE * (START_CLEARANCE + 1) + 1
+
+MOVER = record_type(
+    cell=np.uint32,
+    target=np.uint32,
+    move=np.uint8,  # the move to `target`
+    last_move=np.uint8,
+    habit=np.uint8,  # this and the rest are the habit's own memory
+    heading=np.uint8,
+    leg=np.uint8,
+    walked=np.uint8,
+    destination=np.uint8,
+)
+CROWD_STATE = record_type(stride=np.int64, step=np.int64, offsets=(np.int64, MOVE_COUNT))
+
+
+class Crowd(NamedTuple):
+    state: Record
+    stream: Record
+    movers: Array  # MOVER
+    occupants: Array  # int32 [cell]
+    habitat: Array  # int32: the cells that movers may stand on
+
+
+def new_crowd(allowed: Array, count: int) -> Crowd:
+    """`count` movers that keep to the cells where `allowed[y, x]` holds, not yet scattered."""
+    bordered = np.pad(allowed, 1).ravel()
+    habitat = np.arange(len(bordered), dtype=np.int32)[bordered]
+    if count > max(0, len(habitat) - 1):
+        room = max(0, len(habitat) - 1)
+        raise SidestepError(f"{count} movers do not fit: there is room for {room} and the agent")
+    occupants = np.full(len(bordered), BARRED, np.int32)
+    occupants[bordered] = VACANT
+    stride = allowed.shape[1] + 2
+    state = new_record(CROWD_STATE, stride=stride, offsets=DY * stride + DX)
+    return Crowd(state, new_record(STREAM), np.zeros(count, MOVER), occupants, habitat)
+
+
+def mover_cells(crowd: Crowd) -> Array:
+    """An `(x, y)` row for each mover."""
+    rows, columns = np.divmod(crowd.movers["cell"].astype(np.int32), crowd.state["stride"])
+    return np.column_stack([columns - 1, rows - 1])
+
+
+@inline
+def crowd_cell(crowd: Crowd, x: int, y: int) -> int:
+    return int((y + 1) * crowd.state.stride + x + 1)
+
+
+@composite
+def scatter(crowd: Crowd, habit: Any, x: int, y: int) -> None:
+    """Place the movers anew, away from an agent at `(x, y)`."""
+    for index in range(len(crowd.movers)):
+        mover = crowd.movers[index]
+        if mover.cell:
+            crowd.occupants[mover.cell] = crowd.occupants[mover.target] = VACANT
+    roomy = len(crowd.movers) <= len(crowd.habitat) - CLEARED_CELLS
+    clearance = START_CLEARANCE if roomy else 0
+    crowd.state.step = 0
+    for index in range(len(crowd.movers)):
+        while True:
+            cell = crowd.habitat[draw_below(crowd.stream, len(crowd.habitat))]
+            row = int(np.uint32(cell) // np.uint32(crowd.state.stride))
+            distance = abs(cell - row * crowd.state.stride - 1 - x) + abs(row - 1 - y)
+            if crowd.occupants[cell] == VACANT and distance > clearance:
+                break
+        mover = crowd.movers[index]
+        mover.cell = mover.target = cell
+        mover.move = mover.last_move = REST
+        crowd.occupants[cell] = index + 1
+        habit.adopt(crowd, index)
+
+
+@composite
+def claim_targets(crowd: Crowd, habit: Any) -> None:
+    """Let each mover choose its next move. One whose way is taken rests."""
+    for index in range(len(crowd.movers)):
+        mover = crowd.movers[index]
+        move = np.uint8(habit.wish(crowd, index))
+        target = np.uint32(mover.cell + crowd.state.offsets[move])
+        granted = crowd.occupants[target] == VACANT
+        mover.move = move if granted else np.uint8(REST)
+        mover.target = target if granted else mover.cell
+        crowd.occupants[mover.target] = index + 1
+
+
+@inline
+def move_crowd(crowd: Crowd, here: int, there: int) -> bool:
+    """Move everyone, while the agent goes from `here` to `there`. Return whether it collided.
+
+    It collides with a mover that ends on `there` or exchanges cells with it. Both then stay.
+    """
+    met = crowd.occupants[there] - 1
+    collided = met >= 0 and (crowd.movers[met].target == there or crowd.movers[met].target == here)
+    if collided:
+        _hold(crowd, met)
+        if crowd.occupants[here] > 0:  # it counted on the agent leaving
+            _hold(crowd, crowd.occupants[here] - 1)
+    for index in range(len(crowd.movers)):
+        mover = crowd.movers[index]
+        crowd.occupants[mover.cell] = VACANT
+        crowd.occupants[mover.target] = index + 1
+        mover.cell, mover.last_move = mover.target, mover.move
+    crowd.state.step += 1
+    return bool(collided)
+
+
+@inline
+def _hold(crowd: Crowd, index: int) -> None:
+    mover = crowd.movers[index]
+    crowd.occupants[mover.target] = VACANT
+    mover.target, mover.move = mover.cell, REST

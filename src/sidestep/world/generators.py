@@ -1,0 +1,85 @@
+"""Seeded maps. Each marks a start at the top left and a goal at the bottom right."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sidestep.core import checks
+from sidestep.core.errors import SidestepError
+from sidestep.core.map import Map
+
+MAX_MAZE_CELLS = 2048 * 2048
+ROOM_PITCH, DOOR_WIDTH = 8, 2
+
+
+def arena(width: int, height: int, seed: int = 0) -> Map:
+    """No walls at all."""
+    return _marked(_canvas(width, height, seed)[0], "arena")
+
+
+def scattered(width: int, height: int, seed: int = 0, density: float = 0.2) -> Map:
+    """Each cell is a wall with chance `density`. The goal may be out of reach."""
+    blocked, rng = _canvas(width, height, seed)
+    chance = checks.real_number(density, "density", 0, 1)
+    blocked[:] = rng.random(blocked.shape, np.float32) < chance
+    blocked[0, 0] = blocked[-1, -1] = False
+    return _marked(blocked, "scattered")
+
+
+def rooms(width: int, height: int, seed: int = 0) -> Map:
+    """A grid of rooms, all connected, with about half of the spare doors open as well."""
+    blocked, rng = _canvas(width, height, seed)
+    columns, rows = max(1, (width + 1) // ROOM_PITCH), max(1, (height + 1) // ROOM_PITCH)
+    blocked[:, ROOM_PITCH - 1 : (columns - 1) * ROOM_PITCH : ROOM_PITCH] = True
+    blocked[ROOM_PITCH - 1 : (rows - 1) * ROOM_PITCH : ROOM_PITCH] = True
+    for x, y, eastward in _passages(columns, rows, 0.5, rng).tolist():
+        along, across, grid = (y, x, blocked) if eastward else (x, y, blocked.T)
+        span = min(ROOM_PITCH - 1, len(grid))
+        first = along * ROOM_PITCH + rng.integers(max(1, span - DOOR_WIDTH + 1))
+        grid[first : first + DOOR_WIDTH, (across + 1) * ROOM_PITCH - 1] = False
+    return _marked(blocked, "rooms")
+
+
+def maze(width: int, height: int, seed: int = 0, loops: float = 0.1) -> Map:
+    """Corridors one cell wide, all connected. `loops` is the share of spare walls removed."""
+    blocked, rng = _canvas(width, height, seed)
+    if blocked.size > MAX_MAZE_CELLS:
+        raise SidestepError(f"a generated maze has at most {MAX_MAZE_CELLS:,} cells")
+    blocked[1::2] = blocked[:, 1::2] = True
+    spare = checks.real_number(loops, "loops", 0, 1)
+    x, y, eastward = _passages((width + 1) // 2, (height + 1) // 2, spare, rng).T
+    blocked[2 * y + 1 - eastward, 2 * x + eastward] = False
+    return _marked(blocked, "maze")
+
+
+GENERATORS: dict[str, Callable[..., Map]] = {
+    generator.__name__: generator for generator in (arena, scattered, rooms, maze)
+}
+
+
+def _canvas(width: int, height: int, seed: int) -> tuple[NDArray[np.bool_], np.random.Generator]:
+    size = checks.map_size((width, height))
+    return np.zeros(size[::-1], bool), np.random.default_rng(checks.as_seed(seed))
+
+
+def _marked(blocked: NDArray[np.bool_], name: str) -> Map:
+    last_free = blocked.size - 1 - int(np.argmin(blocked.ravel()[::-1]))
+    y, x = divmod(last_free, blocked.shape[1])
+    return Map(blocked, start=(0, 0), goals=((x, y),), name=name)
+
+
+def _passages(columns: int, rows: int, spare: float, rng: np.random.Generator) -> NDArray[np.intp]:
+    """Rows of (x, y, 1 for east or 0 for south): a random spanning tree, and a share of the rest."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import minimum_spanning_tree
+
+    exists = np.ones((rows, columns, 2), bool)
+    exists[-1, :, 0] = exists[:, -1, 1] = False
+    y, x, eastward = np.nonzero(exists)
+    here = (y * columns + x).astype(np.int32)
+    there = (here + np.where(eastward, 1, columns)).astype(np.int32)
+    ranks = rng.permutation(len(here)) + 1
+    graph = coo_array((ranks.astype(float), (here, there)), shape=(rows * columns,) * 2)
+    in_tree = np.isin(ranks, minimum_spanning_tree(graph.tocsr()).data)
+    return np.column_stack([x, y, eastward])[in_tree | (rng.random(len(here)) < spare)]

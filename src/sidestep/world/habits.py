@@ -1,0 +1,142 @@
+"""How simulated movers choose their moves. They take no notice of the agent."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from sidestep.core.compiled import Array, Record, component, inline, kernel
+from sidestep.core.grid import DOWN, FIRST_DIAGONAL, LEFT, OPPOSITE, REST, RIGHT, UP
+from sidestep.core.random import derive_seed, draw_below, draw_uniform
+from sidestep.world.crowd import BARRED, VACANT, Crowd
+
+HABITS = ("random", "steady", "errands", "patrols", "circling", "lanes", "mixture", "changing")
+RANDOM, STEADY, ERRANDS, PATROLS, CIRCLING, LANES, MIXTURE, CHANGING = range(len(HABITS))
+
+KEEPS_HEADING = 0.75
+GIVES_UP = 0.25  # chance that a mover whose errand is blocked takes another
+SHORTEST_LEG, LONGEST_LEG = 2, 6
+CHANGE_STEP = 20  # when `changing` movers turn from circling to patrols
+DESTINATIONS = 32
+DESTINATION_BYTES = 2**27  # a large map gets fewer destinations
+
+
+@component
+class Habits(NamedTuple):
+    """Every built-in habit in one component, so that a new choice compiles nothing."""
+
+    choice: int
+    # uint8 [destination, cell]: 1 + steps to go modulo 3, enough to tell nearer from farther.
+    # 0 where there is no way.
+    slopes: Array
+
+    def adopt(self, crowd: Crowd, index: int) -> None:
+        """Give a newly placed mover its habit."""
+        mover, stream = crowd.movers[index], crowd.stream
+        mover.habit = draw_below(stream, MIXTURE) if self.choice == MIXTURE else self.choice
+        if self.choice != RANDOM:
+            mover.heading = UP + draw_below(stream, 4)
+            mover.leg = SHORTEST_LEG + draw_below(stream, LONGEST_LEG - SHORTEST_LEG + 1)
+            mover.walked = 0
+            mover.destination = draw_below(stream, len(self.slopes))
+
+    def wish(self, crowd: Crowd, index: int) -> int:
+        """The move that a mover would like to make."""
+        if self.choice == RANDOM:
+            return _any_move(crowd)
+        return _wish(self, crowd, crowd.movers[index])
+
+
+def new_habits(name: str, crowd: Crowd, seed: int) -> Habits:
+    choice = HABITS.index(name)
+    if choice not in (ERRANDS, MIXTURE) or not len(crowd.movers):
+        return Habits(choice, np.zeros((0, 0), np.uint8))
+    cells = len(crowd.occupants)
+    slopes = np.zeros((min(DESTINATIONS, max(2, DESTINATION_BYTES // cells)), cells), np.uint8)
+    queue = np.empty(len(crowd.habitat), np.int32)
+    rng = np.random.default_rng(derive_seed(seed, "destinations"))
+    for slope in slopes:
+        _flood(crowd, int(rng.choice(crowd.habitat)), slope, queue)
+    return Habits(choice, slopes)
+
+
+@kernel
+def _flood(crowd: Crowd, destination: int, slope: Array, queue: Array) -> None:
+    slope[destination], queue[0], first, last = 1, destination, 0, 1
+    while first < last:
+        cell = queue[first]
+        first += 1
+        for move in range(UP, FIRST_DIAGONAL):
+            near = cell + crowd.state.offsets[move]
+            if slope[near] == 0 and crowd.occupants[near] != BARRED:
+                slope[near], queue[last] = slope[cell] % 3 + 1, near
+                last += 1
+
+
+@inline
+def _any_move(crowd: Crowd) -> int:
+    return draw_below(crowd.stream, FIRST_DIAGONAL)
+
+
+@inline
+def _is_vacant(crowd: Crowd, mover: Record, move: int) -> bool:
+    return bool(crowd.occupants[mover.cell + crowd.state.offsets[move]] == VACANT)
+
+
+@inline
+def _wish(habits: Habits, crowd: Crowd, mover: Record) -> int:
+    habit = int(mover.habit)
+    if habit == CHANGING:
+        habit = CIRCLING if crowd.state.step < CHANGE_STEP else PATROLS
+    if habit == STEADY:
+        keeps = draw_uniform(crowd.stream) < KEEPS_HEADING
+        return int(mover.last_move) if keeps else _any_move(crowd)
+    if habit == ERRANDS:
+        return _run_errand(habits, crowd, mover)
+    if habit == LANES:
+        return _follow_lane(crowd, mover)
+    if habit == RANDOM:
+        return _any_move(crowd)
+    return _walk_legs(crowd, mover, habit == CIRCLING)
+
+
+@inline
+def _run_errand(habits: Habits, crowd: Crowd, mover: Record) -> int:
+    """A step nearer its destination, straight on if it can. Jams dissolve as movers give up."""
+    slope, chosen, nearer, vacant = habits.slopes[mover.destination], REST, 0, 0
+    for move in range(UP, FIRST_DIAGONAL):
+        there = slope[mover.cell + crowd.state.offsets[move]]
+        if there > 0 and there % 3 + 1 == slope[mover.cell]:
+            nearer += 1
+            if _is_vacant(crowd, mover, move):
+                if move == mover.last_move:
+                    return move
+                vacant += 1
+                chosen = move if draw_below(crowd.stream, vacant) == 0 else chosen
+    if vacant:
+        return chosen
+    if nearer == 0 or draw_uniform(crowd.stream) < GIVES_UP:
+        mover.destination = draw_below(crowd.stream, len(habits.slopes))
+    return _any_move(crowd)
+
+
+@inline
+def _walk_legs(crowd: Crowd, mover: Record, circles: bool) -> int:
+    """Legs of one length, ended by a right turn or by turning back, and cut short if blocked."""
+    if mover.walked >= mover.leg or not _is_vacant(crowd, mover, int(mover.heading)):
+        mover.heading = mover.heading % 4 + 1 if circles else OPPOSITE[mover.heading]
+        mover.walked = 0
+    mover.walked += 1
+    return int(mover.heading)
+
+
+@inline
+def _follow_lane(crowd: Crowd, mover: Record) -> int:
+    """Rows and columns are one-way, in alternate directions. It turns only when blocked."""
+    row = mover.cell // crowd.state.stride
+    along_row = RIGHT if row % 2 else LEFT
+    along_column = UP if (mover.cell - row * crowd.state.stride) % 2 else DOWN
+    in_row = mover.heading == RIGHT or mover.heading == LEFT  # noqa: SIM109
+    if not _is_vacant(crowd, mover, along_row if in_row else along_column):
+        in_row = not in_row
+    mover.heading = along_row if in_row else along_column
+    return int(mover.heading)

@@ -1,0 +1,65 @@
+"""The true world as kernels take it, and how it steps."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from sidestep.core.compiled import Array, composite, inline
+from sidestep.core.grid import DX, DY
+from sidestep.core.random import draw_bits
+from sidestep.core.sight import Sight
+from sidestep.world.crowd import Crowd, claim_targets, crowd_cell, move_crowd, scatter
+from sidestep.world.sensor import Sensor, sense
+
+
+class World(NamedTuple):
+    walls: Array  # int8 [y, x]
+    crowd: Crowd
+    habit: Any
+    sensor: Sensor
+    sight: Sight  # the agent's position, and what it sees from there
+    seed: np.uint64
+
+
+@composite
+def begin_world(world: World, number: int, x: int, y: int) -> None:
+    """Start a trip at `(x, y)`. Its movers depend on the seed and its number, not on past trips."""
+    stream, observer = world.crowd.stream, world.sight.observer
+    stream.state = world.seed ^ np.uint64(number)
+    stream.state = draw_bits(stream)
+    observer.x, observer.y, observer.collided = x, y, False
+    scatter(world.crowd, world.habit, x, y)
+    _prepare(world)
+
+
+@composite
+def step_world(world: World, move: int) -> bool:
+    """Move the agent and the movers together, and return whether they collided.
+
+    An agent that walks into a wall stays where it is.
+    """
+    observer = world.sight.observer
+    x, y = observer.x, observer.y
+    if is_open(world.walls, x, y, move):
+        x, y = x + DX[move], y + DY[move]
+    here = crowd_cell(world.crowd, observer.x, observer.y)
+    observer.collided = move_crowd(world.crowd, here, crowd_cell(world.crowd, x, y))
+    if not observer.collided:
+        observer.x, observer.y = x, y
+    _prepare(world)
+    return bool(observer.collided)
+
+
+@inline
+def is_open(walls: Array, x: int, y: int, move: int) -> bool:
+    """Whether a move stays on the map, and neither enters a wall nor cuts its corner."""
+    column, row = x + DX[move], y + DY[move]
+    if not (0 <= row < walls.shape[0] and 0 <= column < walls.shape[1]):
+        return False
+    return not walls[row, column] | walls[y, column] | walls[row, x]
+
+
+@composite
+def _prepare(world: World) -> None:
+    claim_targets(world.crowd, world.habit)  # before sensing, since movers may announce
+    sense(world.sensor, world.walls, world.crowd, world.sight)
