@@ -50,5 +50,5 @@ def test_a_crowd_far_from_the_origin_keeps_its_centimetres():
     forecast = [[(5e6 + 1, 4e5, 0.1), (5e6 + 2, 4e5, 0.25)]]
     replay.record(CrowdStep(0, (5e6, 4e5), people=[(5e6 + 0.01, 4e5 - 2)], forecast=forecast))
     (frame,) = replay.frames()
-    assert rows(frame.people) == [(1, -200)]
+    assert rows(frame.movers) == [(1, -200)]
     assert rows(frame.forecast) == [(100, 0, 10), (200, 0, 25)]

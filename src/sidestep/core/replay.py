@@ -48,19 +48,23 @@ class GridStep:
     risk: Mapping[Move, float] = field(default_factory=dict)
 
 
-class GridFrame(NamedTuple):
-    """A `GridStep` read back, as tables of whole numbers."""
+class Frame(NamedTuple):
+    """A step read back as tables of whole numbers: cells, or centimetres from a robot's goal."""
 
-    move: Rows  # (dx, dy), in one row or none
     movers: Rows  # (x, y)
     in_sight: Rows  # (x, y)
-    seen: Rows  # (x, y, state), only where the belief changed
     plan: Rows  # (x, y)
-    forecast: Rows  # (x, y, steps ahead, chance out of CERTAIN)
-    risk: Rows  # (dx, dy, chance out of CERTAIN)
+    forecast: Rows  # (x, y, steps ahead, chance out of CERTAIN); in a crowd, (x, y, spread)
+    seen: Rows = np.empty((0, 3), np.int16)  # (x, y, state), only where the belief changed
+    move: Rows = np.empty((0, 2), np.int16)  # (dx, dy), in one row or none
+    risk: Rows = np.empty((0, 3), np.int16)  # (dx, dy, chance out of CERTAIN)
+
+    def filled(self) -> set[str]:
+        """The names of the tables that have rows."""
+        return {name for name, rows in zip(self._fields, self, strict=True) if len(rows)}
 
 
-_COLUMNS = (2, 2, 2, 3, 2, 4, 3)  # of each table in a GridFrame
+_COLUMNS = (2, 2, 2, 4, 3, 2, 3)  # of each table in a grid's Frame
 
 
 @dataclass(eq=False)
@@ -75,6 +79,7 @@ class GridReplay:
         route: The `(x, y)` of a best path found, which the last step shows.
         walk: The agent's cell at each step.
         collisions: The steps whose move ended in a collision.
+        filled: The tables of a `Frame` that have rows at some step.
     """
 
     map: Map
@@ -85,16 +90,15 @@ class GridReplay:
     route: ArrayLike = ()
     walk: list[Cell] = field(default_factory=list, init=False, repr=False)
     collisions: list[int] = field(default_factory=list, init=False, repr=False)
+    filled: set[str] = field(default_factory=set, init=False, repr=False)
 
     def __post_init__(self) -> None:
-        self._belief = self.first_belief()
+        blocked = self.map.blocked
+        self._belief = (
+            blocked.astype(np.int8) if self.known else np.full_like(blocked, UNSEEN, "i1")
+        )
         self._packed: list[bytes] = []
         self._movers = self._plan = _table((), 2)
-
-    def first_belief(self) -> NDArray[np.int8]:
-        """FREE, BLOCKED or UNSEEN for each `[y, x]`, before the first step."""
-        blocked = self.map.blocked
-        return blocked.astype(np.int8) if self.known else np.full(blocked.shape, UNSEEN, np.int8)
 
     def record(self, step: GridStep) -> None:
         """Add a step. Only what changed since the last one is kept, compressed."""
@@ -109,20 +113,21 @@ class GridReplay:
             for cell, chance in chances.items()
         ]
         changes = (
-            () if step.move is None else step.move,
             movers - self._movers if len(movers) == len(self._movers) else movers,
             step.in_sight,
-            self._take_in(_table(step.seen, 3)),
             plan[: len(plan) - kept],
             forecast,
+            self._take_in(_table(step.seen, 3)),
+            () if step.move is None else step.move,
             [(*move, round(chance * CERTAIN)) for move, chance in step.risk.items()],
         )
-        tables = [_table(rows, columns) for rows, columns in zip(changes, _COLUMNS, strict=True)]
+        tables = Frame._make(map(_table, changes, _COLUMNS))
+        self.filled |= tables.filled()
         header = np.array([kept, *map(len, tables)], np.int32)
         self._packed.append(zlib.compress(b"".join(t.tobytes() for t in (header, *tables)), 1))
         self._movers, self._plan = movers, plan
 
-    def frames(self) -> Iterator[GridFrame]:
+    def frames(self) -> Iterator[Frame]:
         """Every step, from the first."""
         movers = plan = _table((), 2)
         for packed in self._packed:
@@ -133,7 +138,7 @@ class GridReplay:
             for shape in zip(lengths, _COLUMNS, strict=True):
                 tables.append(np.ndarray(shape, np.int16, content, offset))
                 offset += tables[-1].nbytes
-            changes = GridFrame(*tables)
+            changes = Frame(*tables)
             movers = changes.movers + (movers if len(movers) == len(changes.movers) else 0)
             plan = np.concatenate([changes.plan, plan[len(plan) - kept :]])
             yield changes._replace(movers=movers, plan=plan)
@@ -169,15 +174,6 @@ class CrowdStep:
     forecast: ArrayLike = ()
 
 
-class CrowdFrame(NamedTuple):
-    """A `CrowdStep` read back, in whole centimetres from the goal."""
-
-    people: Rows  # (x, y)
-    detections: Rows  # (x, y)
-    plan: Rows  # (x, y)
-    forecast: Rows  # (x, y, spread)
-
-
 @dataclass(eq=False)
 class CrowdReplay:
     """A robot's trip among people. Attributes are as in `GridReplay`, but in metres."""
@@ -191,19 +187,24 @@ class CrowdReplay:
     times: list[float] = field(default_factory=list, init=False, repr=False)
     walk: list[Point] = field(default_factory=list, init=False, repr=False)
     collisions: list[int] = field(default_factory=list, init=False, repr=False)
+    filled: set[str] = field(default_factory=set, init=False, repr=False)
 
     def __post_init__(self) -> None:
-        self._frames: list[CrowdFrame] = []
+        self._frames: list[Frame] = []
+        self._touching = False
 
     def record(self, step: CrowdStep) -> None:
-        if step.collided:
+        """Add a step. A contact that lasts several steps counts as one collision."""
+        if step.collided and not self._touching:
             self.collisions.append(len(self.walk))
+        self._touching = step.collided
         self.times.append(float(step.time))
         self.walk.append((float(step.position[0]), float(step.position[1])))
-        points = map(self.centimetres, (step.people, step.detections, step.plan))
-        self._frames.append(CrowdFrame._make([*points, self.centimetres(step.forecast, 3)]))
+        people, detections, plan = map(self.centimetres, (step.people, step.detections, step.plan))
+        self._frames.append(Frame(people, detections, plan, self.centimetres(step.forecast, 3)))
+        self.filled |= self._frames[-1].filled()
 
-    def frames(self) -> Iterator[CrowdFrame]:
+    def frames(self) -> Iterator[Frame]:
         """Every step, from the first."""
         return iter(self._frames)
 

@@ -29,6 +29,7 @@ INKS = {
 }
 
 WALL_THICKNESS = 0.3  # of a micromouse maze, whose cells are 2 apart
+FORECAST_FADE = 0.7  # how much of its colour a forecast keeps with each step ahead
 
 
 def rgb(ink: str) -> tuple[int, ...]:

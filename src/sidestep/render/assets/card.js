@@ -1,0 +1,87 @@
+// One trip's part of the page: its two panes and the text around them.
+
+const ARROWS = [["↖", "↑", "↗"], ["←", "rest", "→"], ["↙", "↓", "↘"]];
+
+function newElement(tag, text, className = "") {
+  return Object.assign(document.createElement(tag), { textContent: text, className });
+}
+
+function percent(chance) {
+  const digits = chance > 0 && chance < 0.1 ? 1 : 0;
+  return chance > 0 && chance < 0.001 ? "<0.1%" : `${(100 * chance).toFixed(digits)}%`;
+}
+
+class Card {
+  constructor(trip, style) {
+    Object.assign(this, { trip, style });
+    this.element = document.getElementById("card").content.firstElementChild.cloneNode(true);
+    this.part("h1").textContent = trip.title || "Replay";
+    if (trip.note) this.part("figure + figure figcaption").append(`, with ${trip.note}`);
+    this.panes = [new Pane(this.part(".belief"), trip, style, true),
+                  new Pane(this.part(".truth"), trip, style, false)];
+    this.part("footer").style.display = trip.isCrowd ? "none" : "";
+    for (const pane of this.panes) {
+      pane.canvas.addEventListener("pointermove", (event) =>
+        this.pointAt(pane.toCells([event.offsetX, event.offsetY])));
+      pane.canvas.addEventListener("pointerleave", () => this.pointAt(null));
+    }
+  }
+
+  part(selector) {
+    return this.element.querySelector(selector);
+  }
+
+  wholeMapCamera() {
+    const { clientWidth, clientHeight } = this.panes[0].canvas;
+    return wholeMapCamera(this.trip, clientWidth, clientHeight);
+  }
+
+  draw(camera) {
+    for (const pane of this.panes) pane.draw(camera);
+    const truth = this.panes[1];
+    if (truth.camera) truth.drawInset();
+    if (truth.camera && this.trip.isCrowd) truth.drawRuler();
+    this.part(".status").textContent = this.status();
+    this.part(".risks").replaceChildren(...this.risks());
+    this.pointAt(this.pointer);
+  }
+
+  status() {
+    const { step, lastStep, isCrowd, places, seconds, outcome, now } = this.trip;
+    const count = now.collisions.length, place = `(${places[step].join(", ")})`;
+    return [
+      isCrowd ? `${seconds[step].toFixed(1)} s at ${place} m` : `step ${step} at ${place}`,
+      count && `${count} collision${count > 1 ? "s" : ""}`,
+      step === lastStep && outcome,
+    ].filter(Boolean).join(", ");
+  }
+
+  /** Each move's chance of a collision, with the chosen move outlined. */
+  risks() {
+    const { risk, move } = this.trip.now;
+    const chips = risk.map(([dx, dy, chance]) => {
+      const chosen = dx === move[0] && dy === move[1];
+      const chip = newElement("span", `${ARROWS[dy + 1][dx + 1]} ${percent(chance)}`, chosen ? "chosen" : "");
+      chip.style.background = `color-mix(in srgb, var(--forecast) ${100 * Math.sqrt(chance)}%, white)`;
+      return chip;
+    });
+    return chips.length ? [newElement("span", "Risk of each move", "label"), ...chips] : [];
+  }
+
+  /** Describe the cell under the pointer, with its forecast in figures. */
+  pointAt(point) {
+    this.pointer = point;
+    const { trip } = this;
+    const [x, y] = point?.map((coordinate, axis) => trip.squareAt(axis, coordinate)) ?? [-1, -1];
+    let text = "";
+    if (x >= 0 && y >= 0 && !trip.isCrowd) {
+      const state = { [FREE]: "free", [BLOCKED]: "wall", [UNSEEN]: "not seen" };
+      const chances = trip.now.forecast
+        .filter((row) => row[0] === x && row[1] === y)
+        .map(([, , ahead, chance]) => `${percent(chance / trip.chanceUnit)} in ${ahead}`);
+      text = `(${x}, ${y}): ${state[trip.belief[y * trip.width + x]]}`;
+      if (chances.length) text += `; chance of a mover, by steps ahead: ${chances.join(", ")}`;
+    }
+    this.part(".pointer").textContent = text;
+  }
+}

@@ -1,0 +1,192 @@
+// Drawing on a canvas. A camera is {x, y, scale}: the cell in the middle, and pixels per cell.
+
+const TURN = 2 * Math.PI;
+const INSET_SHARE = 0.3;  // of a pane, for the small picture of the whole map
+
+/** Draw the same mark at each of some points, all in pixels. */
+function drawMarks(pen, shape, colour, points, radius) {
+  pen.fillStyle = pen.strokeStyle = colour;
+  pen.lineWidth = shape === "cross" ? radius / 2.5 : 1.6;
+  pen.beginPath();
+  for (const [x, y] of points) {
+    const rim = (turns, share = 1) =>
+      [x + share * radius * Math.sin(turns * TURN), y - share * radius * Math.cos(turns * TURN)];
+    if (shape === "square") {
+      pen.rect(x - radius, y - radius, 2 * radius, 2 * radius);
+    } else if (shape === "star") {
+      pen.moveTo(...rim(0));
+      for (let point = 1; point < 10; point++) pen.lineTo(...rim(point / 10, point % 2 ? 0.45 : 1));
+    } else if (shape === "cross") {
+      for (const turns of [1 / 8, 3 / 8]) {
+        pen.moveTo(...rim(turns));
+        pen.lineTo(...rim(turns + 1 / 2));
+      }
+    } else {
+      pen.moveTo(x + radius, y);
+      pen.arc(x, y, radius, 0, TURN);
+    }
+  }
+  if (shape === "ring" || shape === "cross") pen.stroke();
+  else pen.fill();
+}
+
+function drawLine(pen, colour, points, width, dotted = false) {
+  Object.assign(pen, { strokeStyle: colour, lineWidth: width, lineCap: "round", lineJoin: "round" });
+  pen.setLineDash(dotted ? [0, 2 * width] : []);
+  pen.beginPath();
+  for (const point of points) pen.lineTo(...point);
+  pen.stroke();
+  pen.setLineDash([]);
+}
+
+function wholeMapCamera(trip, width, height) {
+  const scale = 0.98 * Math.min(width / trip.width, height / trip.height);
+  return { x: (trip.width - 1) / 2, y: (trip.height - 1) / 2, scale };
+}
+
+/** A colour such as "#0072b2", as one pixel of an ImageData. */
+function pixelOf(colour) {
+  const channels = [1, 3, 5].map((at) => parseInt(colour.slice(at, at + 2), 16));
+  return new Uint32Array(Uint8Array.of(...channels, 255).buffer)[0];
+}
+
+/** One view of a trip: what the agent believes, or the truth. */
+class Pane {
+  constructor(canvas, trip, style, isBelief) {
+    Object.assign(this, { canvas, trip, style, isBelief, pen: canvas.getContext("2d") });
+  }
+
+  draw(camera, width = this.canvas.clientWidth, height = this.canvas.clientHeight) {
+    if (width < 1 || height < 1) return;  // hidden, as a folded cell of a notebook is
+    Object.assign(this, { camera, width, height });
+    this.body = Math.max(this.trip.agentRadius, this.trip.moverRadius) * camera.scale;
+    this.canvas.width = Math.round(width * devicePixelRatio);
+    this.canvas.height = Math.round(height * devicePixelRatio);
+    this.drawGround();
+    this.pen.scale(devicePixelRatio, devicePixelRatio);
+    if (this.isBelief) this.drawForecast();
+    this.drawPaths();
+    this.drawMovers();
+    this.drawAgent();
+  }
+
+  toPixels([x, y]) {
+    const { camera } = this;
+    return [(x - camera.x) * camera.scale + this.width / 2,
+            (y - camera.y) * camera.scale + this.height / 2];
+  }
+
+  toCells([x, y]) {
+    const { camera } = this;
+    return [(x - this.width / 2) / camera.scale + camera.x,
+            (y - this.height / 2) / camera.scale + camera.y];
+  }
+
+  mark(shape, ink, cells, radius) {
+    const points = cells.map((cell) => this.toPixels(cell)).filter(([x, y]) =>
+      Math.min(x, y, this.width - x, this.height - y) > -radius);
+    drawMarks(this.pen, shape, this.style.inks[ink], points, radius);
+  }
+
+  drawGround() {
+    const { trip, canvas: { width, height } } = this;
+    const [free, wall, unseen, paper] = ["free", "wall", "unseen_free", "paper"]
+      .map((ink) => pixelOf(this.style.inks[ink]));
+    const squares = (axis, length) => Int32Array.from({ length }, (_, pixel) => {
+      const middle = (pixel + 0.5) / devicePixelRatio;
+      return trip.squareAt(axis, this.toCells([middle, middle])[axis]);
+    });
+    const columns = squares(0, width), rows = squares(1, height);
+    const states = this.isBelief ? trip.belief : trip.truth;
+    const image = new ImageData(width, height);
+    const pixels = new Uint32Array(image.data.buffer).fill(paper);
+    rows.forEach((row, y) => {
+      if (row < 0) return;
+      if (row === rows[y - 1]) return void pixels.copyWithin(y * width, (y - 1) * width, y * width);
+      for (let x = 0; x < width; x++) {
+        if (columns[x] < 0) continue;
+        const state = states[row * trip.width + columns[x]];
+        pixels[y * width + x] = state === FREE ? free : state === BLOCKED ? wall : unseen;
+      }
+    });
+    this.pen.putImageData(image, 0, 0);
+  }
+
+  drawForecast() {
+    const { trip, pen, camera: { scale } } = this;
+    if (trip.isCrowd) {
+      for (const [x, y, spread] of trip.now.forecast) {
+        pen.globalAlpha = 0.4 * trip.moverRadius / (trip.moverRadius + spread);
+        this.mark("disc", "forecast", [[x, y]], Math.max(spread * scale, 1.5));
+      }
+    } else {
+      for (const [x, y, ahead, chance] of trip.now.forecast) {
+        const strength = Math.sqrt(chance / trip.chanceUnit) * this.style.forecastFade ** (ahead - 1);
+        pen.globalAlpha = Math.min(0.7 * strength, 1);
+        this.mark("square", "forecast", [[x, y]], scale / 2);
+      }
+    }
+    pen.globalAlpha = 1;
+  }
+
+  drawPaths() {
+    const { trip } = this, width = Math.min(Math.max(this.body / 2, 2), 5);
+    const line = (ink, cells, dotted) => drawLine(
+      this.pen, this.style.inks[ink], cells.map((cell) => this.toPixels(cell)), width, dotted);
+    line("trail", trip.walk.slice(0, trip.step + 1));
+    if (trip.step === trip.lastStep) line("route", trip.route);
+    if (this.isBelief) line("plan", [trip.now.position, ...trip.now.plan], true);
+    this.mark("star", "goal", trip.goals, Math.max(1.5 * this.body, 9));
+  }
+
+  drawMovers() {
+    const { now, isCrowd, moverRadius } = this.trip;
+    const radius = Math.max(moverRadius * this.camera.scale, 2);
+    if (isCrowd && this.isBelief) {
+      this.mark("ring", "text", now.inSight, radius);
+    } else if (isCrowd) {
+      this.mark("disc", "mover", now.movers, radius);
+    } else {
+      if (!this.isBelief) this.mark("ring", "hidden_mover", now.movers, 0.75 * radius - 0.8);
+      this.mark("disc", "mover", now.inSight, radius);
+    }
+  }
+
+  drawAgent() {
+    const { trip, trip: { now } } = this, here = [now.position];
+    const radius = Math.max(trip.agentRadius * this.camera.scale, 4.5);
+    this.mark("disc", "free", here, radius + 1.5);
+    this.mark("disc", "agent", here, radius);
+    this.mark("disc", "free", here, radius / 3);
+    const places = now.collisions.map((step) => trip.walk[step]);
+    this.mark("cross", "collision", places, Math.max(this.body, 6));
+    if (now.collisions.includes(trip.step)) this.mark("ring", "collision", here, 2 * radius + 6);
+  }
+
+  /** Show in a corner where this pane looks, once it is too close to tell. */
+  drawInset() {
+    const { trip, pen } = this;
+    const side = INSET_SHARE * Math.min(this.width, this.height);
+    const scale = side / Math.max(trip.width, trip.height);
+    const [width, height] = [trip.width, trip.height].map((cells) => Math.ceil(cells * scale));
+    if (this.camera.scale < 2 * wholeMapCamera(trip, this.width, this.height).scale) return;
+    this.inset ??= new Pane(document.createElement("canvas"), trip, this.style, false);
+    this.inset.drawMovers = () => {};  // at this size they would only hide the walls
+    this.inset.draw({ ...wholeMapCamera(trip, width, height), scale }, width, height);
+    const left = this.width - width - 6, top = 6;
+    pen.drawImage(this.inset.canvas, left, top, width, height);
+    Object.assign(pen, { lineWidth: 1.5, strokeStyle: this.style.inks.agent });
+    pen.strokeRect(left, top, width, height);
+  }
+
+  drawRuler() {
+    const { pen } = this, pixelsPerMetre = this.camera.scale / this.trip.resolution;
+    const metres = 10 ** Math.floor(Math.log10(150 / pixelsPerMetre));
+    const label = `${+metres.toPrecision(1)} m`, length = metres * pixelsPerMetre;
+    Object.assign(pen, { font: "14px system-ui", fillStyle: this.style.inks.free });
+    pen.fillRect(6, this.height - 26, length + pen.measureText(label).width + 18, 20);
+    pen.fillStyle = this.style.inks.text;
+    pen.fillRect(12, this.height - 17, length, 3);
+    pen.fillText(label, 18 + length, this.height - 11);
+  }
+}

@@ -1,0 +1,173 @@
+// The controls: time, the camera that all panes share, and the keys and buttons that drive them.
+
+const STEPS_PER_SECOND = 10;  // on a grid; a crowd plays in real time
+const LEAST_BODY = 4, CLOSE_BODY = 11, LARGEST_BODY = 80;  // the agent's radius, in pixels
+const ZOOM_STEP = 1.5;
+
+const byId = (id) => document.getElementById(id);
+const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
+
+class Player {
+  constructor(data) {
+    this.trips = data.trips.map((trip) => new Trip(trip));
+    this.cards = this.trips.map((trip) => new Card(trip, data));
+    const [longest] = [...this.trips].sort((a, b) => b.lastStep - a.lastStep);
+    this.lastStep = longest.lastStep;
+    this.rate = longest.seconds.at(-1) > 0 ? this.lastStep / longest.seconds.at(-1) : STEPS_PER_SECOND;
+    this.body = Math.max(longest.agentRadius, longest.moverRadius);
+    this.collisions = this.trips.flatMap((trip) => trip.collisions).sort((a, b) => a - b);
+    this.step = 0;
+    this.playing = false;
+    this.scale = null;  // pixels per cell; null fits the whole map
+    this.centre = null;  // null follows the agent
+
+    byId("cards").append(...this.cards.map((card) => card.element));
+    byId("cards").classList.toggle("pair", this.cards.length === 2);
+    byId("scrubber").max = this.lastStep;
+    for (const step of this.collisions) {
+      const tick = byId("ticks").appendChild(newElement("i", ""));
+      tick.style.left = `${100 * step / this.lastStep}%`;
+    }
+    const fitted = this.cards[0].wholeMapCamera().scale;
+    if (fitted > 0 && fitted * this.body < LEAST_BODY) this.scale = CLOSE_BODY / this.body;
+  }
+
+  cameraFor(card) {
+    if (this.scale === null) return card.wholeMapCamera();
+    const [x, y] = this.centre ?? card.trip.now.position;
+    return { x, y, scale: this.scale };
+  }
+
+  draw() {
+    for (const card of this.cards) {
+      card.trip.seek(this.step);
+      card.draw(this.cameraFor(card));
+    }
+    byId("scrubber").value = this.step;
+    byId("counter").textContent = `${this.step} / ${this.lastStep}`;
+    byId("play").textContent = this.playing ? "Pause" : "Play";
+    byId("previous-collision").disabled = this.collisionBefore() === undefined;
+    byId("next-collision").disabled = this.collisionAfter() === undefined;
+    byId("whole").ariaPressed = this.scale === null;
+    byId("follow").ariaPressed = this.scale !== null && this.centre === null;
+  }
+
+  collisionBefore() {
+    return this.collisions.findLast((step) => step < this.step);
+  }
+
+  collisionAfter() {
+    return this.collisions.find((step) => step > this.step);
+  }
+
+  goTo(step = this.step) {
+    this.pause();
+    this.step = clamp(step, 0, this.lastStep);
+  }
+
+  pause() {
+    cancelAnimationFrame(this.animation);
+    this.playing = false;
+  }
+
+  togglePlay() {
+    if (this.playing) return this.pause();
+    this.playing = true;
+    let progress = this.step < this.lastStep ? this.step : 0, then;
+    const advance = (now) => {
+      const seconds = Math.min((now - (then ?? now)) / 1000, 0.5);  // a hidden tab does not run on
+      then = now;
+      progress = Math.min(progress + seconds * this.rate * byId("speed").value, this.lastStep);
+      this.playing = progress < this.lastStep;
+      if (this.playing) this.animation = requestAnimationFrame(advance);
+      if (Math.floor(progress) === this.step && this.playing) return;
+      this.step = Math.floor(progress);
+      this.draw();
+    };
+    this.animation = requestAnimationFrame(advance);
+  }
+
+  /** Zoom about a point, in cells, or else about the middle of the view. */
+  zoom(factor, point) {
+    const { x, y, scale } = this.cameraFor(this.cards[0]);
+    const follows = this.scale === null ? !point : this.centre === null;
+    const fitted = this.cards[0].wholeMapCamera().scale;
+    const wanted = Math.min(scale * factor, Math.max(LARGEST_BODY / this.body, 2 * fitted));
+    const [fixedX, fixedY] = point ?? [x, y], shrink = scale / wanted;
+    this.scale = wanted > 1.001 * fitted ? wanted : null;
+    this.centre = follows ? null : [fixedX + (x - fixedX) * shrink, fixedY + (y - fixedY) * shrink];
+  }
+
+  pan(card, dx, dy) {
+    if (this.scale === null) return;
+    const { x, y, scale } = this.cameraFor(card), { width, height } = card.trip;
+    this.centre = [clamp(x - dx / scale, 0, width), clamp(y - dy / scale, 0, height)];
+  }
+
+  follow() {
+    this.centre = null;
+    this.scale ??= Math.max(CLOSE_BODY / this.body, ZOOM_STEP * this.cards[0].wholeMapCamera().scale);
+  }
+}
+
+function connectControls(player) {
+  const stride = (event) => (event.shiftKey ? 10 : 1);
+  const controls = [  // a button's id, its keys, and what they do
+    ["play", [" "], () => player.togglePlay()],
+    ["back", ["arrowleft"], (event) => player.goTo(player.step - stride(event))],
+    ["forward", ["arrowright"], (event) => player.goTo(player.step + stride(event))],
+    [null, ["home"], () => player.goTo(0)],
+    [null, ["end"], () => player.goTo(player.lastStep)],
+    ["previous-collision", ["p"], () => player.goTo(player.collisionBefore())],
+    ["next-collision", ["n"], () => player.goTo(player.collisionAfter())],
+    ["zoom-in", ["+", "="], () => player.zoom(ZOOM_STEP)],
+    ["zoom-out", ["-"], () => player.zoom(1 / ZOOM_STEP)],
+    ["whole", ["0"], () => { player.scale = null; }],
+    ["follow", ["f"], () => player.follow()],
+  ];
+  const perform = (action) => (event) => {
+    event.preventDefault();
+    action(event);
+    player.draw();
+  };
+  for (const [id, , action] of controls) byId(id)?.addEventListener("click", perform(action));
+  addEventListener("keydown", (event) => {
+    if (event.ctrlKey || event.metaKey || event.altKey) return;  // the browser's own shortcuts
+    const control = controls.find(([, keys]) => keys.includes(event.key.toLowerCase()));
+    if (control) perform(control[2])(event);
+  });
+  byId("scrubber").addEventListener("input", perform((event) => player.goTo(+event.target.value)));
+  for (const card of player.cards) {
+    for (const pane of card.panes) {
+      pane.canvas.addEventListener("wheel", perform((event) =>
+        player.zoom(Math.exp(-event.deltaY / 400), pane.toCells([event.offsetX, event.offsetY]))));
+      pane.canvas.addEventListener("pointermove", (event) => {
+        if (event.buttons) perform(() => player.pan(card, event.movementX, event.movementY))(event);
+      });
+    }
+  }
+  new ResizeObserver(() => player.draw()).observe(byId("cards"));
+}
+
+function fillLegend({ legend, inks }) {
+  for (const [shape, ink, label] of legend) {
+    const canvas = Object.assign(document.createElement("canvas"), { width: 40, height: 40 });
+    const pen = canvas.getContext("2d");
+    pen.scale(2, 2);
+    if (shape === "line" || shape === "dots") {
+      drawLine(pen, inks[ink], [[3, 10], [18, 10]], 3.5, shape === "dots");
+    } else {
+      drawMarks(pen, shape, inks[ink], [[10, 10]], shape === "star" ? 9 : 6.5);
+    }
+    byId("legend").appendChild(newElement("li", label)).prepend(canvas);
+  }
+}
+
+const data = await unpack(byId("data").textContent);
+for (const [ink, colour] of Object.entries(data.inks)) {
+  document.documentElement.style.setProperty(`--${ink}`, colour);
+}
+fillLegend(data);
+const player = new Player(data);
+connectControls(player);
+player.draw();

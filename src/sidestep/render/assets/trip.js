@@ -1,0 +1,95 @@
+// The data that player.py packs, and the state of a trip at any step.
+
+const FREE = 0, BLOCKED = 1, UNSEEN = -1;
+
+function bytesOf(base64) {
+  const text = atob(base64), bytes = new Uint8Array(text.length);
+  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
+  return bytes;
+}
+
+function unpack(base64) {
+  const stream = new Blob([bytesOf(base64)]).stream();
+  return new Response(stream.pipeThrough(new DecompressionStream("gzip"))).json();
+}
+
+/** A table's rows, from columns of running differences. */
+function rowsOf(columns, unit = 1) {
+  const sums = columns.map(() => 0);
+  return (columns[0] ?? []).map((_, row) =>
+    columns.map((column, index) => (sums[index] += column[row]) / unit));
+}
+
+class Trip {
+  constructor(data) {
+    Object.assign(this, data);
+    [this.width, this.height] = data.edges.map((edges) => edges.length - 1);
+    for (const name of ["walk", "goals", "route"]) this[name] = rowsOf(data[name], data.unit);
+    this.lastStep = this.walk.length - 1;
+
+    const bits = bytesOf(data.walls);
+    this.truth = new Int8Array(this.width * this.height)
+      .map((_, cell) => (bits[cell >> 3] >> (7 - (cell & 7))) & 1);
+    this.belief = this.known ? this.truth.slice() : this.truth.map(() => UNSEEN);
+    this.step = -1;
+
+    let last = [];
+    this.steps = data.steps.map(([moved, kept, inSight, planHead, forecast, seen, move, risk]) => {
+      const movers = Int32Array.from(moved);
+      if (movers.length === last.length) last.forEach((value, i) => { movers[i] += value; });
+      last = movers;
+      return { movers, kept, inSight, planHead, forecast, seen, move, risk };
+    });
+  }
+
+  /** Go to a step, forwards or backwards. A trip that has ended stays at its last. */
+  seek(wanted) {
+    const step = Math.min(wanted, this.lastStep);
+    if (step === this.step) return;
+    while (this.step < step) this.takeIn(this.steps[++this.step]);
+    while (this.step > step) this.forget(this.steps[this.step--]);
+    const { movers, inSight, forecast, move, risk } = this.steps[step];
+    this.now = {
+      position: this.walk[step],
+      movers: Array.from({ length: movers.length / 2 },
+        (_, i) => [movers[2 * i] / this.unit, movers[2 * i + 1] / this.unit]),
+      inSight: rowsOf(inSight, this.unit),
+      plan: this.planAt(step),
+      forecast: rowsOf(forecast, this.unit),
+      move,
+      risk: risk.map(([dx, dy, chance]) => [dx, dy, chance / this.riskUnit]),
+      collisions: this.collisions.filter((earlier) => earlier <= step),
+    };
+  }
+
+  takeIn(step) {
+    step.replaced = [];
+    for (const [x, y, state] of rowsOf(step.seen)) {
+      const cell = y * this.width + x;
+      step.replaced.push([cell, this.belief[cell]]);
+      this.belief[cell] = state;
+    }
+  }
+
+  forget(step) {
+    for (const [cell, state] of step.replaced.reverse()) this.belief[cell] = state;
+  }
+
+  /** A plan is its own head, followed by the last `kept` cells of the plan before it. */
+  planAt(step) {
+    const parts = [];
+    for (let wanted = Infinity; wanted > 0; step--) {
+      const { planHead, kept } = this.steps[step];
+      if (wanted > kept) parts.push(rowsOf(planHead, this.unit).slice(kept - wanted));
+      wanted = Math.min(wanted, kept);
+    }
+    return parts.flat();
+  }
+
+  /** The column (axis 0) or row (axis 1) at a coordinate, or -1 off the map. */
+  squareAt(axis, coordinate) {
+    const edges = this.edges[axis], near = Math.round(coordinate);
+    return [near, near - 1, near + 1]
+      .find((square) => edges[square] <= coordinate && coordinate < edges[square + 1]) ?? -1;
+  }
+}

@@ -1,0 +1,149 @@
+"""A recorded trip of any kind, in the one form that pictures and the player draw.
+
+A scene lies on a map and is measured in its cells: cell `(x, y)` is centred on those
+coordinates, and y grows downwards. A crowd with no map gets a bare floor.
+"""
+
+import math
+import reprlib
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from sidestep.core.errors import SidestepError
+from sidestep.core.map import Map
+from sidestep.core.replay import CrowdReplay, Frame, GridReplay, Replay, Rows
+
+_SMALLEST_BODY = 0.05  # metres: a point is drawn with this radius
+_FLOOR_MARGIN = 1.0  # metres
+
+
+class Key(NamedTuple):
+    """An entry of a legend."""
+
+    shape: str
+    ink: str
+    label: str
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    replay: Replay
+    map: Map
+    known: bool
+    walk: Rows
+    goals: Rows
+    route: Rows
+    agent_radius: float
+    mover_radius: float
+    frames: Callable[[], Iterator[Frame]]
+
+    @property
+    def is_crowd(self) -> bool:
+        return isinstance(self.replay, CrowdReplay)
+
+    @property
+    def last_step(self) -> int:
+        return len(self.walk) - 1
+
+    @property
+    def body_radius(self) -> float:
+        """The size by which a picture's scale is chosen."""
+        return max(self.agent_radius, self.mover_radius)
+
+    @property
+    def seconds(self) -> list[float]:
+        """The time of each step since the first, for a crowd."""
+        times = self.replay.times if isinstance(self.replay, CrowdReplay) else []
+        return [time - times[0] for time in times]
+
+    def legend(self) -> list[Key]:
+        """What this scene shows, and no more."""
+        filled, crowd = self.replay.filled, self.is_crowd
+        keys = {
+            Key("disc", "agent", "robot" if crowd else "agent"): True,
+            Key("star", "goal", "goal"): True,
+            Key("line", "trail", "walked"): True,
+            Key("dots", "plan", "plan"): "plan" in filled,
+            Key("line", "route", "best route"): len(self.route) > 0,
+            Key("disc", "mover", "person"): crowd and "movers" in filled,
+            Key("ring", "text", "detection"): crowd and "in_sight" in filled,
+            Key("disc", "mover", "mover"): not crowd and "movers" in filled,
+            Key("ring", "hidden_mover", "out of sight"): not crowd and "movers" in filled,
+            Key("square", "forecast", "forecast"): "forecast" in filled,
+            Key("cross", "collision", "collision"): len(self.replay.collisions) > 0,
+            Key("square", "unseen_free", "not seen"): not self.known,
+        }
+        return [key for key, shown in keys.items() if shown]
+
+
+def scenes_of(replays: Any) -> list[Scene]:
+    """Check and convert one replay, or two that are watched together."""
+    trips = list(replays) if isinstance(replays, list | tuple) else [replays]
+    grids = [trip for trip in trips if isinstance(trip, GridReplay)]
+    crowds = [trip for trip in trips if isinstance(trip, CrowdReplay)]
+    if len(trips) not in (1, 2) or len(trips) not in (len(grids), len(crowds)):
+        raise SidestepError(f"expected a replay, or two of one kind, not {reprlib.repr(replays)}")
+    if not all(trip.walk for trip in trips):
+        raise SidestepError("a replay with no steps cannot be drawn")
+    if grids:
+        return [_grid_scene(trip) for trip in grids]
+    return [_crowd_scene(trip, trip.map or _bare_floor(crowds)) for trip in crowds]
+
+
+def joint_legend(scenes: Sequence[Scene]) -> list[Key]:
+    return list(dict.fromkeys(key for scene in scenes for key in scene.legend()))
+
+
+def _grid_scene(replay: GridReplay) -> Scene:
+    radius = 0.6 if replay.map.thin_walls else 0.42
+    return Scene(
+        replay,
+        replay.map,
+        known=replay.known,
+        walk=np.array(replay.walk),
+        goals=np.reshape(replay.goals, (-1, 2)),
+        route=np.reshape(replay.route, (-1, 2)),
+        agent_radius=radius,
+        mover_radius=radius,
+        frames=replay.frames,
+    )
+
+
+def _crowd_scene(replay: CrowdReplay, floor: Map) -> Scene:
+    """The map stays upright, as its image is, and the trip is turned by its yaw."""
+    corner = np.array(floor.to_metres((0, 0)))
+    resolution, yaw = floor.resolution or 1.0, floor.origin[2]
+    cos, sin = math.cos(yaw), math.sin(yaw)
+    turn = np.array([[cos, sin], [sin, -cos]]) / resolution
+    goal = (replay.goal - corner) @ turn
+
+    def in_cells(centimetres: Rows) -> Rows:
+        metres = centimetres / 100
+        return np.column_stack([goal + metres[:, :2] @ turn, metres[:, 2:] / resolution])
+
+    return Scene(
+        replay,
+        floor,
+        known=True,
+        walk=(replay.walk - corner) @ turn,
+        goals=goal[None],
+        route=np.empty((0, 2)),
+        agent_radius=max(replay.radius, _SMALLEST_BODY) / resolution,
+        mover_radius=max(replay.person_radius, _SMALLEST_BODY) / resolution,
+        frames=lambda: (Frame._make(map(in_cells, frame)) for frame in replay.frames()),
+    )
+
+
+def _bare_floor(replays: Sequence[CrowdReplay]) -> Map:
+    """A map with no walls, that holds everyone throughout."""
+    places = [np.array([*replay.walk, replay.goal]) for replay in replays]
+    places += [frame.movers / 100 + replay.goal for replay in replays for frame in replay.frames()]
+    points = np.concatenate(places)
+    low, high = points.min(axis=0) - _FLOOR_MARGIN, points.max(axis=0) + _FLOOR_MARGIN
+    resolution = float(max(high - low)) / 256
+    width, height = np.ceil((high - low) / resolution).astype(int)
+    origin = (low[0], low[1], 0.0)
+    return Map(np.zeros((height, width), bool), resolution=resolution, origin=origin)

@@ -1,0 +1,120 @@
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from PIL import Image, ImageSequence
+
+from sidestep import SidestepError
+from sidestep.core.map import Map
+from sidestep.core.replay import GridReplay, GridStep
+from sidestep.render import check_replay_path, film, save_replay
+from sidestep.render.scene import scenes_of
+from sidestep.render.sheet import Card
+from sidestep.render.style import rgb
+from tests.render.trips import crowd_trip, grid_trip
+
+
+def colours_at(replay, step, cells, panel=0):
+    """The colour that a panel of the picture has at each of some points."""
+    card = Card(scenes_of(replay)[0], 820)
+    area = np.zeros((card.height, card.width), np.uint8)
+    card.draw(area, step)
+    left = sum(earlier.camera.width + 12 for earlier in card.panels[:panel])
+    image = film._image(area[26:, left:]).convert("RGB")
+    pixels = card.panels[panel].camera.to_pixels(np.array(cells))
+    return [image.getpixel(tuple(pixel)) for pixel in pixels]
+
+
+def gif_frames(path):
+    with Image.open(path) as gif:
+        return [(f.convert("RGB"), f.info["duration"]) for f in ImageSequence.Iterator(gif)]
+
+
+@pytest.mark.parametrize(("size", "panel"), [((20, 10), 0), ((512, 512), 1)])
+def test_a_picture_shows_belief_route_movers_and_collisions(size, panel):
+    expected = {
+        (7.3, 4): "agent",
+        (5, 4): "trail",
+        (3, 4): "collision",
+        (10, 4): "plan",
+        (7, 6): "mover",
+        (8, 6): "forecast",
+        (9, 2): "wall",
+        (10, 2): "unseen_wall",
+        (9, 3): "free",
+        (10, 3): "unseen_free",
+    }
+    colours = colours_at(grid_trip(size, collisions=[2, 9]), 6, list(expected), panel)
+    assert colours == [rgb(ink) for ink in expected.values()]
+
+
+def test_a_thin_wall_shows_on_a_map_far_wider_than_the_picture():
+    wall, floor = colours_at(grid_trip((3000, 60), moves=0), 0, [(1500, 2), (1500, 30)])
+    assert sum(wall) < sum(floor) - 15
+
+
+def test_a_crowd_lies_on_its_map_whatever_the_yaw():
+    floor = Map(np.zeros((100, 100), bool), resolution=0.1, origin=(7, -3, math.pi / 2))
+    floor.blocked[floor.to_cell((0.05, 5.05))[::-1]] = True
+    points = {(1.15, 1.05): "agent", (1.05, 1.95): "mover", (0.05, 5.05): "wall", (5, 1): "goal"}
+    colours = colours_at(crowd_trip(floor), 0, [floor.to_cell(point) for point in points])
+    assert colours == [rgb(ink) for ink in points.values()]
+
+
+def test_a_gif_has_every_step_and_ends_on_the_png(tmp_path):
+    pair = [grid_trip(collisions=[3]), grid_trip(moves=5)]
+    save_replay(pair, tmp_path / "trip.GIF")
+    save_replay(pair, tmp_path / "trip.png")
+    frames = gif_frames(tmp_path / "trip.GIF")
+    assert [duration for _, duration in frames] == [100] * 3 + [600] + [100] * 8 + [2000]
+    assert frames[-1][0].tobytes() == Image.open(tmp_path / "trip.png").convert("RGB").tobytes()
+
+
+def test_a_long_gif_skips_steps_but_no_collision(tmp_path, monkeypatch):
+    monkeypatch.setattr(film, "MAX_FRAMES", 11)
+    save_replay(grid_trip(moves=1000, collisions=[7, 8, 333]), tmp_path / "trip.gif")
+    durations = [duration for _, duration in gif_frames(tmp_path / "trip.gif")]
+    assert durations == [100, 600, 600, 100, 100, 100, 600, *[100] * 6, 2000]
+
+
+@settings(max_examples=25)
+@given(
+    st.tuples(*[st.sampled_from([1, 2, 9, 700, 2001])] * 2),
+    st.booleans(),
+    st.text(),
+    st.sampled_from([".gif", ".png", ".html"]),
+)
+def test_any_shape_of_map_and_any_title_can_be_drawn(tmp_path, size, thin_walls, title, suffix):
+    corner = (size[0] - 1, size[1] - 1)
+    replay = GridReplay(Map(np.zeros(size[::-1], bool), thin_walls=thin_walls), [corner], title)
+    for _ in range(2):
+        replay.record(GridStep(corner, movers=[(0, 0)], seen=[(*corner, 0)]))
+    path = tmp_path / f"trip{suffix}"
+    save_replay(replay, path)
+    if suffix == ".html":
+        assert path.read_text(encoding="utf-8").count("</script>") == 2
+    else:
+        assert rgb("agent") in {rgb for _, rgb in Image.open(path).convert("RGB").getcolors()}
+
+
+def test_a_lasting_contact_is_one_collision():
+    assert crowd_trip(touching=[2, 3, 4, 7]).collisions == [2, 7]
+
+
+@pytest.mark.parametrize("name", ["trip.mp4", "trip", "folder.gif"])
+def test_a_bad_name_is_refused(tmp_path, name):
+    (tmp_path / "folder.gif").mkdir()
+    with pytest.raises(SidestepError, match=name):
+        check_replay_path(tmp_path / name)
+
+
+@pytest.mark.parametrize(
+    "replays", [None, [], [grid_trip()] * 3, [grid_trip(), crowd_trip()], grid_trip(moves=-1)]
+)
+def test_bad_replays_leave_the_old_file(tmp_path, replays):
+    (tmp_path / "trip.png").write_text("old")
+    with pytest.raises(SidestepError, match="replay"):
+        save_replay(replays, tmp_path / "trip.png")
+    assert (tmp_path / "trip.png").read_text() == "old"

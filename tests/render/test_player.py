@@ -1,0 +1,186 @@
+"""The HTML replay, driven in headless Chromium."""
+
+import shutil
+
+import numpy as np
+import pytest
+
+from sidestep.core.map import Map
+from sidestep.core.replay import GridReplay, GridStep
+from sidestep.render import player, save_replay, show
+from sidestep.render.style import rgb
+from tests.render.trips import crowd_trip, grid_trip
+
+playwright = pytest.importorskip("playwright.sync_api")
+expect = playwright.expect
+
+OFFLINE = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-sync"]
+READ_PIXEL = "(canvas, [x, y]) => [...canvas.getContext('2d').getImageData(x, y, 1, 1).data]"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not program:
+        pytest.skip("chromium is not on PATH")
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=program, args=OFFLINE)
+
+
+@pytest.fixture
+def page(browser):
+    page, faults = browser.new_page(viewport={"width": 1000, "height": 700}, offline=True), []
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on("requestfailed", lambda request: faults.append(request.url))
+    yield page
+    page.close()
+    assert not faults
+
+
+@pytest.fixture
+def watch(page, tmp_path):
+    def open_replay(replays):
+        save_replay(replays, tmp_path / "trip.html")
+        page.goto((tmp_path / "trip.html").as_uri())
+        expect(page.locator("#counter")).to_contain_text("0 /")
+
+    return open_replay
+
+
+def pixel_of(canvas, cell, size=(20, 10)):
+    """Where a cell is while the whole map shows."""
+    box = canvas.bounding_box()
+    pane = np.array([box["width"], box["height"]])
+    return (pane / 2 + (cell - (np.array(size) - 1) / 2) * 0.98 * min(pane / size)).tolist()
+
+
+def assert_shows(canvas, inks, size=(20, 10)):
+    colours = [canvas.evaluate(READ_PIXEL, pixel_of(canvas, cell, size))[:3] for cell in inks]
+    assert colours == [list(rgb(ink)) for ink in inks.values()]
+
+
+def test_belief_lies_beside_the_truth_at_any_step(page, watch):
+    watch(grid_trip())
+    belief, truth = page.locator(".belief"), page.locator(".truth")
+    page.keyboard.press("End")
+    assert_shows(belief, {(12, 2): "wall", (13.3, 4): "agent", (19, 4): "goal"})
+    page.locator("#scrubber").fill("3")
+    assert_shows(belief, {(12, 2): "unseen_free", (6, 2): "wall", (4, 6): "mover", (2, 4): "trail"})
+    assert_shows(truth, {(12, 2): "wall", (4, 6): "mover", (5, 6): "free", (4.3, 4): "agent"})
+    red, _, blue, _ = belief.evaluate(READ_PIXEL, pixel_of(belief, (5, 6)))
+    assert red - blue > 100  # the forecast's orange
+    belief.hover(position=dict(zip("xy", pixel_of(belief, (5, 6)), strict=True)))
+    expect(page.locator(".pointer")).to_contain_text("100% in 1, 25% in 2")
+    expect(page.locator(".risks span")).to_have_text(
+        ["Risk of each move", "rest 0%", "→ 3.0%", "↓ 50%"]
+    )
+    expect(page.locator(".chosen")).to_have_text("→ 3.0%")
+
+
+def test_the_page_rebuilds_every_plan_and_mover(page, watch, tmp_path):
+    random = np.random.default_rng(7)
+    replay = GridReplay(Map(np.zeros((9, 9), bool)), [(8, 8)])
+    plan, expected = [], []
+    for _ in range(40):
+        plan = (
+            random.integers(9, size=(random.integers(4), 2)).tolist() + plan[random.integers(3) :]
+        )
+        movers = random.integers(9, size=(random.integers(2, 4), 2)).tolist()
+        replay.record(GridStep((0, 0), movers=movers, plan=plan))
+        expected.append([plan, movers])
+    watch(replay)
+    rebuilt = page.evaluate(f"""async () => {{
+        {player.asset("trip.js")}
+        const trip = new Trip((await unpack(document.getElementById("data").text)).trips[0]);
+        return trip.walk.map((_, step) => (trip.seek(step), [trip.now.plan, trip.now.movers]));
+    }}""")
+    assert rebuilt == expected
+
+
+def test_keys_and_buttons_move_through_time(page, watch):
+    watch(grid_trip(moves=30, collisions=[4, 21]))
+    presses = {"ArrowRight": 1, "n": 4, "N": 21, "Shift+ArrowLeft": 11, "p": 4, "Home": 0}
+    for key, step in presses.items():
+        page.keyboard.press(key)
+        expect(page.locator("#counter")).to_have_text(f"{step} / 30")
+    expect(page.locator("#previous-collision")).to_be_disabled()
+    page.click("#next-collision")
+    expect(page.locator(".status")).to_have_text("step 4 at (5, 4), 1 collision")
+    page.select_option("#speed", "16")
+    page.click("#play")
+    expect(page.locator(".status")).to_contain_text("2 collisions, timed out")
+    expect(page.locator("#play")).to_have_text("Play")
+
+
+def test_space_pauses_after_a_click_on_play(page, watch):
+    watch(grid_trip(moves=500))
+    page.click("#play")
+    expect(page.locator("#counter")).not_to_have_text("0 / 500")
+    page.keyboard.press("Space")
+    paused_at = page.inner_text("#counter")
+    page.wait_for_timeout(250)
+    assert (page.inner_text("#counter"), page.inner_text("#play")) == (paused_at, "Play")
+
+
+def test_a_large_map_opens_close_up_and_zooms(page, watch):
+    watch(grid_trip((512, 512)))
+    truth = page.locator(".truth")
+    x, y = pixel_of(truth, (255.5, 255.5), (512, 512))
+
+    def shows_agent(offset):
+        return tuple(truth.evaluate(READ_PIXEL, [x, y + offset])[:3]) == rgb("agent")
+
+    assert (shows_agent(7), shows_agent(14)) == (True, False)
+    page.keyboard.press("+")
+    assert shows_agent(14)
+    page.keyboard.press("0")
+    assert not shows_agent(7)
+    page.click("#follow")
+    assert shows_agent(7)
+    truth.drag_to(truth, source_position={"x": 50, "y": 300}, target_position={"x": 50, "y": 400})
+    assert (shows_agent(7), shows_agent(107)) == (False, True)
+
+
+def test_two_agents_play_side_by_side_and_names_stay_text(page, watch):
+    name = "</script><b>Zoë & co</b>"
+    watch([grid_trip(moves=3, title=name), grid_trip(moves=9, collisions=[5])])
+    page.keyboard.press("n")
+    expect(page.locator("h1")).to_have_text([name, "east"])
+    expect(page.locator(".status")).to_have_text(
+        ["step 3 at (4, 4), timed out", "step 5 at (6, 4), 1 collision"]
+    )
+    left, right = (card.bounding_box() for card in page.locator("section").all())
+    assert left["x"] + left["width"] <= right["x"]
+
+
+def test_a_crowd_is_shown_in_metres(page, watch):
+    floor = Map(np.zeros((40, 80), bool), resolution=0.1)
+    watch(crowd_trip(floor, touching=[5]))
+    page.keyboard.press("n")
+    expect(page.locator(".status")).to_have_text("1.0 s at (2, 1) m, 1 collision")
+    inks = {floor.to_cell((2, 2)): "mover", floor.to_cell((5, 1)): "goal"}
+    assert_shows(page.locator(".truth"), inks, floor.size)
+
+
+def test_a_maze_has_thin_walls(page, watch):
+    blocked = np.zeros((5, 5), bool)
+    blocked[2] = True
+    replay = GridReplay(Map(blocked, thin_walls=True), [(3, 1)])
+    replay.record(GridStep((1, 1)))
+    watch(replay)
+    assert_shows(page.locator(".truth"), {(1, 2): "wall", (1, 2.3): "free"}, (5, 5))
+
+
+def test_far_movers_are_left_out_of_a_page_that_would_be_huge(page, watch, monkeypatch):
+    monkeypatch.setattr(player, "MAX_MOVER_STEPS", 13)
+    watch(grid_trip())
+    expect(page.locator("figcaption").last).to_contain_text("the nearest 1 of 2 movers")
+
+
+def test_a_replay_plays_inside_a_notebook(page):
+    page.set_content(show(crowd_trip())._repr_html_() * 2)
+    first, second = (page.frame_locator("iframe").nth(index) for index in range(2))
+    expect(first.locator("#counter")).to_have_text("0 / 10")
+    first.locator("#forward").click()
+    expect(first.locator("#counter")).to_have_text("1 / 10")
+    expect(second.locator("#counter")).to_have_text("0 / 10")
