@@ -18,7 +18,7 @@ from tests.render.trips import crowd_trip, grid_trip
 
 def colours_at(replay, step, cells, panel=0):
     """The colour that a panel of the picture has at each of some points."""
-    card = Card(scenes_of(replay)[0], 820)
+    card = Card(scenes_of(replay)[0])
     area = np.zeros((card.height, card.width), np.uint8)
     card.draw(area, step)
     left = sum(earlier.camera.width + 12 for earlier in card.panels[:panel])

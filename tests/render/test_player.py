@@ -91,7 +91,7 @@ def test_the_page_rebuilds_every_plan_and_mover(page, watch, tmp_path):
     watch(replay)
     rebuilt = page.evaluate(f"""async () => {{
         {player.asset("trip.js")}
-        const trip = new Trip((await unpack(document.getElementById("data").text)).trips[0]);
+        const trip = (await unpack(document.getElementById("data").text)).trips[0];
         return trip.walk.map((_, step) => (trip.seek(step), [trip.now.plan, trip.now.movers]));
     }}""")
     assert rebuilt == expected
@@ -130,15 +130,15 @@ def test_a_large_map_opens_close_up_and_zooms(page, watch):
     def shows_agent(offset):
         return tuple(truth.evaluate(READ_PIXEL, [x, y + offset])[:3]) == rgb("agent")
 
-    assert (shows_agent(7), shows_agent(14)) == (True, False)
+    assert (shows_agent(7), shows_agent(13)) == (True, False)
     page.keyboard.press("+")
-    assert shows_agent(14)
+    assert shows_agent(13)
     page.keyboard.press("0")
     assert not shows_agent(7)
     page.click("#follow")
     assert shows_agent(7)
-    truth.drag_to(truth, source_position={"x": 50, "y": 300}, target_position={"x": 50, "y": 400})
-    assert (shows_agent(7), shows_agent(107)) == (False, True)
+    truth.drag_to(truth, source_position={"x": 50, "y": 300}, target_position={"x": 50, "y": 200})
+    assert (shows_agent(7), shows_agent(-93)) == (False, True)
 
 
 def test_two_agents_play_side_by_side_and_names_stay_text(page, watch):

@@ -21,6 +21,7 @@ SHADES = 12
 FULL = SHADES - 1
 _RAMPS = {ink: number * SHADES for number, ink in enumerate(INKS)}
 _OVERSAMPLING = 4
+_FRINGE = 2  # a mark's pixels this faint are left out: on grey they would show as a pale rim
 
 
 def shade(ink: str, level: Any = FULL) -> Any:
@@ -45,7 +46,7 @@ def stamp(pixels: Pixels, centres: Rows, shape: str, ink: str, radius: float) ->
     dx, dy, levels = _mark(shape, round(radius * 4) / 4)
     height, width = pixels.shape
     near = centres[((centres > -radius) & (centres < (width + radius, height + radius))).all(1)]
-    x, y = near[:, :1] + dx, near[:, 1:] + dy
+    x, y = dx + near[:, 0], dy + near[:, 1]
     inside = (x >= 0) & (x < width) & (y >= 0) & (y < height)
     pixels[y[inside], x[inside]] = np.broadcast_to(shade(ink, levels), x.shape)[inside]
 
@@ -66,7 +67,7 @@ def text_width(text: str, size: int = 14) -> int:
 
 @functools.lru_cache(maxsize=64)
 def _mark(shape: str, radius: float) -> tuple[Rows, Rows, Rows]:
-    """The offsets and shades of a mark's pixels."""
+    """Columns of a mark's offsets and shades, palest first, so that overlaps keep the darkest."""
     reach = math.ceil(radius)
     image = Image.new("L", ((2 * reach + 1) * _OVERSAMPLING,) * 2)
     draw, middle, size = ImageDraw.Draw(image), (image.width - 1) / 2, radius * _OVERSAMPLING
@@ -88,21 +89,30 @@ def _mark(shape: str, radius: float) -> tuple[Rows, Rows, Rows]:
     else:
         draw.rectangle(box, fill=255)
     levels = _levels(image.reduce(_OVERSAMPLING))
-    y, x = np.nonzero(levels > FULL // 4)  # fainter pixels would show as a fringe on grey
+    order = np.argsort(levels, axis=None)[np.count_nonzero(levels <= _FRINGE) :, None]
+    y, x = np.unravel_index(order, levels.shape)
     return x - reach, y - reach, levels[y, x]
 
 
 @functools.lru_cache(maxsize=256)
 def _word(word: str, size: int) -> Pixels:
     """The shades of a word and the space after it. Captions repeat most of theirs."""
-    font = _font(size)
+    font = _font(size, word.isascii())
     image = Image.new("L", (math.ceil(font.getlength(word) + size / 4), size + 5))
-    ImageDraw.Draw(image).text((0, 0), word, fill=255, font=font)
+    ImageDraw.Draw(image).text((0, size), word, fill=255, font=font, anchor="ls")
     return _levels(image)
 
 
-_font = functools.cache(ImageFont.load_default)
+@functools.cache
+def _font(size: int, is_ascii: bool) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
+    """Pillow's own font has no accents. Matplotlib's has, but is slow to find."""
+    if is_ascii:
+        return ImageFont.load_default(size)
+    from matplotlib.font_manager import findfont
+
+    return ImageFont.truetype(findfont("DejaVu Sans"), size)
 
 
 def _levels(coverage: Image.Image) -> Pixels:
-    return np.asarray(coverage.point(lambda value: round(value * FULL / 255)))
+    levels: Pixels = np.rint(np.asarray(coverage) * (FULL / 255)).astype(np.uint8)
+    return levels

@@ -64,7 +64,7 @@ class Panel:
         self.scene, self.camera, self._follows = scene, camera, follows
         self.ground = Ground(scene, max(1, math.ceil(1 / camera.scale - 1e-9)))
         self._body = scene.body_radius * camera.scale  # pixels
-        self._line = min(max(round(self._body / 2), 2), 5)
+        self._line = 5 if self._body >= 8 else 3 if self._body >= 4 else 2
         # A long walk crosses the same ground many times, and only the first need be drawn.
         strides = np.hstack([scene.walk[:-1], scene.walk[1:]])
         self._is_new = np.zeros(len(strides), bool)
@@ -121,7 +121,7 @@ class Panel:
         runs = np.flatnonzero(np.diff(drawn, prepend=False, append=False)).reshape(-1, 2)
         for first, last in runs.tolist():
             run = points[first : last + 1].ravel().tolist()
-            pen.line(run, fill=shade(ink), width=self._line | (self._line > 2))
+            pen.line(run, fill=shade(ink), width=self._line, joint="curve")
 
     def _draw_marks(self, pixels: Pixels, step: int, frame: Frame) -> None:
         scene, scale, body = self.scene, self.camera.scale, self._body
@@ -134,9 +134,11 @@ class Panel:
         mover = scene.mover_radius * scale
         if scene.is_crowd:
             mark(frame.movers, "disc", "mover", max(mover, 2))
-            mark(frame.in_sight, "ring", "text", max(mover / 2, 2))
+            if mover >= 4:  # any smaller, and a detection would hide its person
+                mark(frame.in_sight, "ring", "text", mover / 2)
         else:
-            mark(frame.movers, "ring", "hidden_mover", max(0.75 * mover, 1))
+            if scale >= 2:  # any finer, and those out of sight would only hide the walls
+                mark(frame.movers, "ring", "hidden_mover", max(0.75 * mover, 1))
             mark(frame.in_sight, "disc", "mover", max(mover, 2))
         here, agent = scene.walk[step : step + 1], max(scene.agent_radius * scale, 4.5)
         collisions = [earlier for earlier in scene.replay.collisions if earlier <= step]
@@ -150,5 +152,6 @@ class Panel:
     def _draw_ruler(self, pixels: Pixels, pixels_per_metre: float) -> None:
         metres = 10.0 ** math.floor(math.log10(150 / pixels_per_metre))
         end = 12 + round(metres * pixels_per_metre)
+        pixels[-24:-5, 6 : end + 6] = shade("free")
         pixels[-16:-13, 12:end] = shade("text")
         write(pixels, end + 6, max(len(pixels) - 24, 0), f"{metres:g} m")

@@ -2,6 +2,7 @@
 
 import base64
 import gzip
+import io
 import json
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -20,29 +21,34 @@ _CHANCE_UNIT = 200  # a forecast's chances are kept to half a percent
 
 def player_page(scenes: Sequence[Scene]) -> str:
     """Titles travel inside the packed data, and the scripts only ever show them as text."""
-    data = {
-        "inks": INKS,
-        "forecastFade": FORECAST_FADE,
-        "legend": joint_legend(scenes),
-        "trips": [_trip(scene, MAX_MOVER_STEPS // len(scenes)) for scene in scenes],
-    }
-    packed = gzip.compress(json.dumps(data, separators=(",", ":")).encode(), 5, mtime=0)
+    packed = io.BytesIO()
+    with gzip.GzipFile(fileobj=packed, mode="wb", compresslevel=5, mtime=0) as stream:
+        for line in _lines(scenes):
+            stream.write(json.dumps(line, separators=(",", ":")).encode() + b"\n")
     scripts = "\n".join(map(asset, _SCRIPTS))
     body = f"""{asset("player.html")}
-<script id="data" type="application/gzip">{base64.b64encode(packed).decode()}</script>
+<script id="data" type="application/gzip">{base64.b64encode(packed.getvalue()).decode()}</script>
 <script type="module">
 {scripts}</script>"""
     return page("Sidestep replay", "player.css", body)
 
 
-def _trip(scene: Scene, mover_steps: int) -> dict[str, Any]:
-    """What `trip.js` reads. Lengths in tables are whole multiples of `1 / unit` cells."""
-    unit = 100 * (scene.map.resolution or 1) if scene.is_crowd else 1
-    shown, mover_count = _movers_to_show(scene, mover_steps)
+def _lines(scenes: Sequence[Scene]) -> Iterator[Any]:
+    """What `trip.js` reads, as lines of JSON: the style, then each trip followed by its steps."""
+    yield {"inks": INKS, "forecastFade": FORECAST_FADE, "legend": joint_legend(scenes)}
+    for scene in scenes:
+        # Tables hold whole numbers: `unit` of them make a cell.
+        unit = 100 * (scene.map.resolution or 1) if scene.is_crowd else 1
+        shown, count = _movers_to_show(scene, MAX_MOVER_STEPS // len(scenes))
+        note = "" if shown is None else f"the nearest {len(shown)} of {count} movers"
+        yield _trip(scene, unit) | {"note": note}
+        yield from _steps(scene, unit, shown)
+
+
+def _trip(scene: Scene, unit: float) -> dict[str, Any]:
     return {
         "title": scene.replay.title,
         "outcome": scene.replay.outcome,
-        "note": "" if shown is None else f"the nearest {len(shown)} of {mover_count} movers",
         "isCrowd": scene.is_crowd,
         "known": scene.known,
         "resolution": scene.map.resolution,
@@ -59,7 +65,6 @@ def _trip(scene: Scene, mover_steps: int) -> dict[str, Any]:
         "walk": _differences(scene.walk * unit),
         "goals": _differences(scene.goals * unit),
         "route": _differences(scene.route * unit),
-        "steps": list(_steps(scene, unit, shown)),
     }
 
 

@@ -12,23 +12,23 @@ from sidestep.render.scene import Key, Scene, joint_legend
 
 # In pixels.
 _MARGIN, _CAPTION_HEIGHT, _KEY_HEIGHT = 12, 26, 22
-_SIDE, _WIDE_SIDE, _NARROWEST = 520, 820, 420
+_SIDE, _WIDE_SIDE, _NARROWEST = 520, 700, 420
 _LEAST_BODY, _CLOSE_BODY, _LARGEST_BODY = 4, 9, 20  # the agent's radius
 
 
 class Card:
     """One trip, played forwards: the whole map and, where that is too fine, a close-up."""
 
-    def __init__(self, scene: Scene, widest: int) -> None:
+    def __init__(self, scene: Scene, widest: int = _WIDE_SIDE) -> None:
         self._scene, self._seconds = scene, scene.seconds
         self._frames, self._step = scene.frames(), -1
         whole = _whole_map(scene, widest)
-        self.panels = [Panel(scene, whole)]
-        if whole.scale * scene.body_radius < _LEAST_BODY:
-            scale = _crisp(_CLOSE_BODY / scene.body_radius)
+        if whole.scale * scene.body_radius >= _LEAST_BODY:
+            self.panels = [Panel(scene, whole)]
+        else:
             whole = _whole_map(scene, _SIDE)
             side = max(whole.height, _NARROWEST)
-            close = Camera(side, side, scale, scene.walk[0])
+            close = Camera(side, side, _crisp(_CLOSE_BODY / scene.body_radius), scene.walk[0])
             self.panels = [Panel(scene, whole), Panel(scene, close, follows=True)]
         widths = [panel.camera.width + _MARGIN for panel in self.panels]
         self.width = max(sum(widths) - _MARGIN, _NARROWEST)

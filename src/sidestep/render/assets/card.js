@@ -38,9 +38,6 @@ class Card {
 
   draw(camera) {
     for (const pane of this.panes) pane.draw(camera);
-    const truth = this.panes[1];
-    if (truth.camera) truth.drawInset();
-    if (truth.camera && this.trip.isCrowd) truth.drawRuler();
     this.part(".status").textContent = this.status();
     this.part(".risks").replaceChildren(...this.risks());
     this.pointAt(this.pointer);

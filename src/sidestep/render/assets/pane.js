@@ -1,6 +1,7 @@
 // Drawing on a canvas. A camera is {x, y, scale}: the cell in the middle, and pixels per cell.
 
 const TURN = 2 * Math.PI;
+const MOST_SAMPLES = 4;  // along each side of a pixel that covers several cells
 const INSET_SHARE = 0.3;  // of a pane, for the small picture of the whole map
 
 /** Draw the same mark at each of some points, all in pixels. */
@@ -44,10 +45,11 @@ function wholeMapCamera(trip, width, height) {
   return { x: (trip.width - 1) / 2, y: (trip.height - 1) / 2, scale };
 }
 
-/** A colour such as "#0072b2", as one pixel of an ImageData. */
-function pixelOf(colour) {
-  const channels = [1, 3, 5].map((at) => parseInt(colour.slice(at, at + 2), 16));
-  return new Uint32Array(Uint8Array.of(...channels, 255).buffer)[0];
+/** Colours such as "#0072b2" mixed in some shares, as one pixel of an ImageData. */
+function mixedPixel(colours, shares) {
+  const channels = [1, 3, 5].map((at) => colours.reduce(
+    (sum, colour, i) => sum + shares[i] * parseInt(colour.slice(at, at + 2), 16), 0));
+  return new Uint32Array(Uint8ClampedArray.of(...channels, 255).buffer)[0];
 }
 
 /** One view of a trip: what the agent believes, or the truth. */
@@ -60,14 +62,24 @@ class Pane {
     if (width < 1 || height < 1) return;  // hidden, as a folded cell of a notebook is
     Object.assign(this, { camera, width, height });
     this.body = Math.max(this.trip.agentRadius, this.trip.moverRadius) * camera.scale;
-    this.canvas.width = Math.round(width * devicePixelRatio);
-    this.canvas.height = Math.round(height * devicePixelRatio);
+    const [across, down] = [width, height].map((side) => Math.round(side * devicePixelRatio));
+    if (this.image?.width !== across || this.image.height !== down) {
+      this.image = new ImageData(across, down);
+      Object.assign(this.canvas, { width: across, height: down });
+    }
+    this.pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
     this.drawGround();
-    this.pen.scale(devicePixelRatio, devicePixelRatio);
+    this.drawContents();
+  }
+
+  drawContents() {
     if (this.isBelief) this.drawForecast();
     this.drawPaths();
     this.drawMovers();
     this.drawAgent();
+    this.drawCollisions();
+    if (!this.isBelief) this.drawInset();
+    if (!this.isBelief && this.trip.isCrowd) this.drawRuler();
   }
 
   toPixels([x, y]) {
@@ -88,28 +100,45 @@ class Pane {
     drawMarks(this.pen, shape, this.style.inks[ink], points, radius);
   }
 
+  /** The walls. A pixel that covers several cells mixes their colours, so thin walls still show. */
   drawGround() {
-    const { trip, canvas: { width, height } } = this;
-    const [free, wall, unseen, paper] = ["free", "wall", "unseen_free", "paper"]
-      .map((ink) => pixelOf(this.style.inks[ink]));
-    const squares = (axis, length) => Int32Array.from({ length }, (_, pixel) => {
-      const middle = (pixel + 0.5) / devicePixelRatio;
-      return trip.squareAt(axis, this.toCells([middle, middle])[axis]);
+    const { trip, image: { width, height }, style: { inks } } = this;
+    const samples = Math.min(Math.ceil(1 / this.camera.scale / devicePixelRatio), MOST_SAMPLES);
+    const squares = (axis, pixels) => Int32Array.from({ length: pixels * samples }, (_, sample) => {
+      const at = (sample + 0.5) / samples / devicePixelRatio;
+      return trip.squareAt(axis, this.toCells([at, at])[axis]);
     });
     const columns = squares(0, width), rows = squares(1, height);
-    const states = this.isBelief ? trip.belief : trip.truth;
-    const image = new ImageData(width, height);
-    const pixels = new Uint32Array(image.data.buffer).fill(paper);
-    rows.forEach((row, y) => {
-      if (row < 0) return;
-      if (row === rows[y - 1]) return void pixels.copyWithin(y * width, (y - 1) * width, y * width);
-      for (let x = 0; x < width; x++) {
-        if (columns[x] < 0) continue;
-        const state = states[row * trip.width + columns[x]];
-        pixels[y * width + x] = state === FREE ? free : state === BLOCKED ? wall : unseen;
-      }
+
+    // A pixel's tally gains 1 for each sample of wall, and `base` for each that is unseen.
+    const count = samples ** 2, base = count + 1;
+    const colours = Uint32Array.from({ length: base * base }, (_, tally) => {
+      const wall = tally % base / count, unseen = Math.floor(tally / base) / count;
+      return mixedPixel([inks.wall, inks.unseen_free, inks.free], [wall, unseen, 1 - wall - unseen]);
     });
-    this.pen.putImageData(image, 0, 0);
+    const states = this.isBelief ? trip.belief : trip.truth, stride = trip.width;
+    const pixels = new Uint32Array(this.image.data.buffer).fill(mixedPixel([inks.paper], [1]));
+    const isOnMap = (squares, pixel) =>
+      squares[pixel * samples] >= 0 && squares[pixel * samples + samples - 1] >= 0;
+    for (let y = 0; y < height; y++) {
+      if (!isOnMap(rows, y)) continue;
+      if (samples === 1 && rows[y] === rows[y - 1]) {
+        pixels.copyWithin(y * width, (y - 1) * width, y * width);
+        continue;
+      }
+      for (let x = 0; x < width; x++) {
+        if (!isOnMap(columns, x)) continue;
+        let tally = 0;
+        for (let row = y * samples; row < (y + 1) * samples; row++) {
+          for (let column = x * samples; column < (x + 1) * samples; column++) {
+            const state = states[rows[row] * stride + columns[column]];
+            tally += state === UNSEEN ? base : state;
+          }
+        }
+        pixels[y * width + x] = colours[tally];
+      }
+    }
+    this.pen.putImageData(this.image, 0, 0);
   }
 
   drawForecast() {
@@ -147,20 +176,30 @@ class Pane {
     } else if (isCrowd) {
       this.mark("disc", "mover", now.movers, radius);
     } else {
-      if (!this.isBelief) this.mark("ring", "hidden_mover", now.movers, 0.75 * radius - 0.8);
+      const hidden = this.isBelief ? [] : now.movers;
+      if (radius > 3) this.mark("ring", "hidden_mover", hidden, 0.75 * radius - 0.8);
+      else this.mark("square", "hidden_mover", hidden, Math.min(this.camera.scale / 2, 1.5));
       this.mark("disc", "mover", now.inSight, radius);
     }
   }
 
+  get agentRadius() {
+    return Math.max(this.trip.agentRadius * this.camera.scale, 4.5);
+  }
+
   drawAgent() {
-    const { trip, trip: { now } } = this, here = [now.position];
-    const radius = Math.max(trip.agentRadius * this.camera.scale, 4.5);
-    this.mark("disc", "free", here, radius + 1.5);
-    this.mark("disc", "agent", here, radius);
-    this.mark("disc", "free", here, radius / 3);
-    const places = now.collisions.map((step) => trip.walk[step]);
-    this.mark("cross", "collision", places, Math.max(this.body, 6));
-    if (now.collisions.includes(trip.step)) this.mark("ring", "collision", here, 2 * radius + 6);
+    const here = [this.trip.now.position];
+    this.mark("disc", "free", here, this.agentRadius + 1.5);
+    this.mark("disc", "agent", here, this.agentRadius);
+    this.mark("disc", "free", here, this.agentRadius / 3);
+  }
+
+  drawCollisions() {
+    const { walk, step, now } = this.trip;
+    this.mark("cross", "collision", now.collisions.map((at) => walk[at]), Math.max(this.body, 6));
+    if (now.collisions.includes(step)) {
+      this.mark("ring", "collision", [now.position], 2 * this.agentRadius + 6);
+    }
   }
 
   /** Show in a corner where this pane looks, once it is too close to tell. */
@@ -170,8 +209,7 @@ class Pane {
     const scale = side / Math.max(trip.width, trip.height);
     const [width, height] = [trip.width, trip.height].map((cells) => Math.ceil(cells * scale));
     if (this.camera.scale < 2 * wholeMapCamera(trip, this.width, this.height).scale) return;
-    this.inset ??= new Pane(document.createElement("canvas"), trip, this.style, false);
-    this.inset.drawMovers = () => {};  // at this size they would only hide the walls
+    this.inset ??= new Inset(document.createElement("canvas"), trip, this.style, false);
     this.inset.draw({ ...wholeMapCamera(trip, width, height), scale }, width, height);
     const left = this.width - width - 6, top = 6;
     pen.drawImage(this.inset.canvas, left, top, width, height);
@@ -188,5 +226,13 @@ class Pane {
     pen.fillStyle = this.style.inks.text;
     pen.fillRect(12, this.height - 17, length, 3);
     pen.fillText(label, 18 + length, this.height - 11);
+  }
+}
+
+/** The whole map, too small for anything but the agent's way across it. */
+class Inset extends Pane {
+  drawContents() {
+    this.drawPaths();
+    this.drawAgent();
   }
 }

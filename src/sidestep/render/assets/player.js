@@ -1,21 +1,20 @@
 // The controls: time, the camera that all panes share, and the keys and buttons that drive them.
 
 const STEPS_PER_SECOND = 10;  // on a grid; a crowd plays in real time
-const LEAST_BODY = 4, CLOSE_BODY = 11, LARGEST_BODY = 80;  // the agent's radius, in pixels
+const LEAST_BODY = 3, CLOSE_BODY = 10, LARGEST_BODY = 80;  // the agent's radius, in pixels
 const ZOOM_STEP = 1.5;
 
 const byId = (id) => document.getElementById(id);
 const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
 
 class Player {
-  constructor(data) {
-    this.trips = data.trips.map((trip) => new Trip(trip));
-    this.cards = this.trips.map((trip) => new Card(trip, data));
-    const [longest] = [...this.trips].sort((a, b) => b.lastStep - a.lastStep);
+  constructor(trips, style) {
+    this.cards = trips.map((trip) => new Card(trip, style));
+    const [longest] = [...trips].sort((a, b) => b.lastStep - a.lastStep);
     this.lastStep = longest.lastStep;
     this.rate = longest.seconds.at(-1) > 0 ? this.lastStep / longest.seconds.at(-1) : STEPS_PER_SECOND;
     this.body = Math.max(longest.agentRadius, longest.moverRadius);
-    this.collisions = this.trips.flatMap((trip) => trip.collisions).sort((a, b) => a - b);
+    this.collisions = trips.flatMap((trip) => trip.collisions).sort((a, b) => a - b);
     this.step = 0;
     this.playing = false;
     this.scale = null;  // pixels per cell; null fits the whole map
@@ -138,15 +137,30 @@ function connectControls(player) {
   });
   byId("scrubber").addEventListener("input", perform((event) => player.goTo(+event.target.value)));
   for (const card of player.cards) {
-    for (const pane of card.panes) {
-      pane.canvas.addEventListener("wheel", perform((event) =>
-        player.zoom(Math.exp(-event.deltaY / 400), pane.toCells([event.offsetX, event.offsetY]))));
-      pane.canvas.addEventListener("pointermove", (event) => {
-        if (event.buttons) perform(() => player.pan(card, event.movementX, event.movementY))(event);
-      });
-    }
+    for (const pane of card.panes) connectPointer(player, card, pane);
   }
   new ResizeObserver(() => player.draw()).observe(byId("cards"));
+}
+
+/** The wheel zooms, and dragging pans. */
+function connectPointer(player, card, pane) {
+  const { canvas } = pane;
+  let last;
+  canvas.addEventListener("wheel", (event) => {
+    event.preventDefault();
+    player.zoom(Math.exp(-event.deltaY / 400), pane.toCells([event.offsetX, event.offsetY]));
+    player.draw();
+  });
+  canvas.addEventListener("pointerdown", (event) => {
+    canvas.setPointerCapture(event.pointerId);
+    last = event;
+  });
+  canvas.addEventListener("pointermove", (event) => {
+    if (!canvas.hasPointerCapture(event.pointerId)) return;
+    player.pan(card, event.clientX - last.clientX, event.clientY - last.clientY);
+    player.draw();
+    last = event;
+  });
 }
 
 function fillLegend({ legend, inks }) {
@@ -163,11 +177,11 @@ function fillLegend({ legend, inks }) {
   }
 }
 
-const data = await unpack(byId("data").textContent);
-for (const [ink, colour] of Object.entries(data.inks)) {
+const { style, trips } = await unpack(byId("data").textContent);
+for (const [ink, colour] of Object.entries(style.inks)) {
   document.documentElement.style.setProperty(`--${ink}`, colour);
 }
-fillLegend(data);
-const player = new Player(data);
+fillLegend(style);
+const player = new Player(trips, style);
 connectControls(player);
 player.draw();

@@ -8,9 +8,14 @@ function bytesOf(base64) {
   return bytes;
 }
 
-function unpack(base64) {
-  const stream = new Blob([bytesOf(base64)]).stream();
-  return new Response(stream.pipeThrough(new DecompressionStream("gzip"))).json();
+/** The page's style and trips, from gzipped lines of JSON. */
+async function unpack(base64) {
+  const stream = new Blob([bytesOf(base64)]).stream().pipeThrough(new DecompressionStream("gzip"));
+  const lines = (await new Response(stream).text()).trimEnd().split("\n").reverse();
+  const next = () => JSON.parse(lines.pop());
+  const style = next(), trips = [];
+  while (lines.length) trips.push(new Trip(next(), next));
+  return { style, trips };
 }
 
 /** A table's rows, from columns of running differences. */
@@ -21,7 +26,7 @@ function rowsOf(columns, unit = 1) {
 }
 
 class Trip {
-  constructor(data) {
+  constructor(data, nextStep) {
     Object.assign(this, data);
     [this.width, this.height] = data.edges.map((edges) => edges.length - 1);
     for (const name of ["walk", "goals", "route"]) this[name] = rowsOf(data[name], data.unit);
@@ -34,7 +39,8 @@ class Trip {
     this.step = -1;
 
     let last = [];
-    this.steps = data.steps.map(([moved, kept, inSight, planHead, forecast, seen, move, risk]) => {
+    this.steps = this.walk.map(() => {
+      const [moved, kept, inSight, planHead, forecast, seen, move, risk] = nextStep();
       const movers = Int32Array.from(moved);
       if (movers.length === last.length) last.forEach((value, i) => { movers[i] += value; });
       last = movers;
