@@ -2,13 +2,14 @@
 
 import pkgutil
 import sys
+import warnings
 from importlib import import_module
 from types import ModuleType
 
 import typer
 
 from sidestep.cli import commands
-from sidestep.cli.console import BAD_INPUT, report_error
+from sidestep.cli.console import BAD_INPUT, report_error, report_warning
 from sidestep.core.errors import SidestepError
 
 
@@ -28,6 +29,7 @@ def group(package: ModuleType, summary: str | None) -> typer.Typer:
 
 def main() -> None:
     app = group(commands, "Get an agent to its goal across an unknown map, among moving obstacles.")
+    warnings.showwarning = lambda message, *_: report_warning(str(message))  # type: ignore[assignment]
     try:
         app(prog_name="sidestep")
     except SidestepError as error:

@@ -24,6 +24,10 @@ def report_error(message: str) -> None:
     messages.print(f"Error: {message}", style="red")
 
 
+def report_warning(message: str) -> None:
+    messages.print(f"Note: {message}", style="yellow")
+
+
 def print_json(result: Mapping[str, Any]) -> None:
     print(json.dumps(result, allow_nan=False))
 

@@ -77,16 +77,18 @@ def component(cls: Class) -> Class:
     for name, method in list(vars(cls).items()):
         if inspect.isfunction(method) and not name.startswith("_"):
             if name not in _methods:
-                _overload_method(name)
+                _overload_method(method)
             _methods[name][cls] = method
             setattr(cls, name, functools.wraps(method)(_entry_point(method)))
     return cls
 
 
-def _overload_method(name: str) -> None:
+def _overload_method(model: Callable[..., Any]) -> None:
+    """Methods of one name share the signature of the first."""
+    name = model.__name__
     by_class = _methods.setdefault(name, {})
     register = overload_method(numba.types.BaseNamedTuple, name, strict=False, jit_options=_INLINE)
-    register(lambda self, *_: by_class.get(self.instance_class))
+    register(functools.wraps(model)(lambda self, *_: by_class.get(self.instance_class)))
 
 
 def _register(function: Function, call: Callable[..., Any], options: dict[str, Any]) -> Function:

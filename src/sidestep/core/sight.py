@@ -19,7 +19,7 @@ SIGHTING = record_type(id=np.int64, x=np.int64, y=np.int64, kind=np.int64, inten
 
 class Sight(NamedTuple):
     observer: Record
-    view: Array  # int8 [y, x], centred on the observer: FREE, BLOCKED or UNSEEN
+    cells: Array  # int8 [y, x], a view centred on the observer: FREE, BLOCKED or UNSEEN
     movers: Array  # SIGHTING; the first `observer.mover_count` hold
 
 

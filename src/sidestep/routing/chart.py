@@ -16,6 +16,7 @@ CLOSED = 2  # routes avoid it for now, though it is no wall
 SEEN = 4
 GOAL = 8
 IMPASSABLE = WALL | CLOSED
+TRAFFIC_SHIFT = 4  # the upper bits hold the last move that a mover made from the cell
 
 MAX_CHANGES = 4096
 
@@ -79,6 +80,15 @@ def position_of(state: Record, cell: int) -> Cell:
 @inline
 def neighbour(state: Record, cell: int, move: int) -> int:
     return int(cell + DY[move] * state.stride + DX[move])
+
+
+@inline
+def offset_to_goals(state: Record, cell: int) -> tuple[int, int]:
+    x, y = position_of(state, cell)
+    return (
+        min(max(x, state.goal_left), state.goal_right) - x,
+        min(max(y, state.goal_top), state.goal_bottom) - y,
+    )
 
 
 @inline

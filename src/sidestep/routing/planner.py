@@ -20,7 +20,7 @@ from sidestep.routing.chart import (
     Chart,
     can_move,
     neighbour,
-    position_of,
+    offset_to_goals,
 )
 
 # 1393 / 985 is sqrt(2) to within 4e-7. With four moves a step simply costs 1.
@@ -97,20 +97,11 @@ def _step_cost(planner: Planner, move: int) -> int:
 
 
 @inline
-def _offset_to_goals(state: Record, cell: int) -> tuple[int, int]:
-    x, y = position_of(state, cell)
-    return (
-        min(max(x, state.goal_left), state.goal_right) - x,
-        min(max(y, state.goal_top), state.goal_bottom) - y,
-    )
-
-
-@inline
 def _estimate(planner: Planner, state: Record, cell: int) -> int:
     """`h`, which starts as the distance to the goals' box on a map without walls."""
     node = planner.nodes[cell]
     if node.h == 0:
-        dx, dy = _offset_to_goals(state, cell)
+        dx, dy = offset_to_goals(state, cell)
         far, near = max(abs(dx), abs(dy)), min(abs(dx), abs(dy))
         node.h = far + near if state.moves == 4 else (far - near) * STRAIGHT + near * DIAGONAL
         _note_use(planner, cell)
@@ -152,7 +143,7 @@ def _dequeue(planner: Planner, cell: int) -> None:
 @inline
 def _favourite_move(state: Record, cell: int) -> int:
     """Among equals, close the larger gap to the goal: that keeps the most routes open."""
-    dx, dy = _offset_to_goals(state, cell)
+    dx, dy = offset_to_goals(state, cell)
     if abs(dx) > abs(dy):
         return RIGHT if dx > 0 else LEFT
     return DOWN if dy > 0 else UP

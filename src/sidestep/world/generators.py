@@ -70,7 +70,7 @@ def _marked(blocked: NDArray[np.bool_], name: str) -> Map:
 
 
 def _passages(columns: int, rows: int, spare: float, rng: np.random.Generator) -> NDArray[np.intp]:
-    """Rows of (x, y, 1 for east or 0 for south): a random spanning tree, and a share of the rest."""
+    """Rows of (x, y, 1 east or 0 south): a random spanning tree, and a share of other edges."""
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import minimum_spanning_tree
 

@@ -135,7 +135,7 @@ def _follow_lane(crowd: Crowd, mover: Record) -> int:
     row = mover.cell // crowd.state.stride
     along_row = RIGHT if row % 2 else LEFT
     along_column = UP if (mover.cell - row * crowd.state.stride) % 2 else DOWN
-    in_row = mover.heading == RIGHT or mover.heading == LEFT  # noqa: SIM109
+    in_row = mover.heading == RIGHT or mover.heading == LEFT
     if not _is_vacant(crowd, mover, along_row if in_row else along_column):
         in_row = not in_row
     mover.heading = along_row if in_row else along_column

@@ -49,16 +49,16 @@ def _is_hidden(walls: Array, x: int, y: int, dx: int, dy: int) -> bool:
 @inline
 def sense(sensor: Sensor, walls: Array, crowd: Crowd, sight: Sight) -> None:
     """Fill `sight` for an observer at its present position."""
-    observer, radius, count = sight.observer, len(sight.view) // 2, 0
+    observer, radius, count = sight.observer, len(sight.cells) // 2, 0
     x, y = observer.x, observer.y
-    see_walls(walls, x, y, sensor.occlusion, sight.view)
+    see_walls(walls, x, y, sensor.occlusion, sight.cells)
     for row in range(max(y - radius, 0), min(y + radius + 1, walls.shape[0])):
         for column in range(max(x - radius, 0), min(x + radius + 1, walls.shape[1])):
             cell = crowd_cell(crowd, column, row)
             index = crowd.occupants[cell] - 1
             if index < 0 or crowd.movers[index].cell != cell:
                 continue
-            if sight.view[row - y + radius, column - x + radius] != UNSEEN:
+            if sight.cells[row - y + radius, column - x + radius] != UNSEEN:
                 sighting = sight.movers[count]
                 sighting.x, sighting.y = column, row
                 sighting.id = count if sensor.anonymous else index

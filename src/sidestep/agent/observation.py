@@ -1,0 +1,125 @@
+"""Turning what a caller passes to `act` into a `Sight` that kernels can trust."""
+
+import hashlib
+import numbers
+import reprlib
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from sidestep.core import checks
+from sidestep.core.compiled import Array
+from sidestep.core.errors import SidestepError
+from sidestep.core.grid import BLOCKED, FREE, MOVES, NO_MOVE, UNSEEN, Cell
+from sidestep.core.limits import MAX_KINDS, MAX_MOVERS, MAX_SIDE
+from sidestep.core.sight import SIGHTING
+from sidestep.core.window import ATTENTION
+
+OWN_CELL_ONLY = np.full((1, 1), FREE, np.int8)
+_MOVE_NUMBERS = {move: number for number, move in enumerate(MOVES)}
+_VIEW_BYTES = np.array([FREE, BLOCKED, UNSEEN], np.int8).tobytes()
+
+
+@dataclass
+class Labels:
+    """The caller's names for what kernels know by number."""
+
+    kinds: list[str | None] = field(default_factory=lambda: [None])
+    ids: dict[int, Hashable] = field(default_factory=dict)  # those in sight, if not whole numbers
+
+
+def as_view(view: Any, position: Cell) -> Array:
+    if view is None:
+        return OWN_CELL_ONLY
+    array = checks.as_array(view, "view")
+    side = len(array) if array.ndim == 2 else 0
+    if array.shape != (side, side) or side % 2 == 0 or side > 2 * MAX_SIDE:
+        raise SidestepError(f"view must be a square array with an odd side, not {array.shape}")
+    if array.dtype.kind not in "biu":
+        raise SidestepError(f"view must hold whole numbers, not {array.dtype}")
+    narrow = np.array(array, np.int8, order="C")
+    wrapped = array.dtype.char not in "b?" and not np.array_equal(narrow, array)
+    if wrapped or narrow.tobytes().translate(None, _VIEW_BYTES):  # quicker than min and max
+        raise SidestepError("view may hold only 0 (free), 1 (blocked) and -1 (not seen)")
+    if narrow[side // 2, side // 2] == BLOCKED:
+        raise SidestepError(f"the view puts a wall on the agent's own cell, {position}")
+    narrow[side // 2, side // 2] = FREE
+    return narrow
+
+
+def as_sightings(
+    movers: Any, intents: Any, kinds: Any, position: Cell, size: tuple[int, int], labels: Labels
+) -> tuple[Array, bool]:
+    """The movers within the agent's attention, and whether they are anonymous."""
+    named = _by_id(() if movers is None else movers)
+    anonymous = named is not movers
+    intents, kinds = (
+        _per_mover(intents, "intents", anonymous),
+        _per_mover(kinds, "kinds", anonymous),
+    )
+    rows, ids, known_kinds = [], {}, list(labels.kinds)
+    (here_x, here_y), (width, height) = position, size
+    for label, cell in named.items():
+        x, y = checks.whole_pair(cell, "a mover's cell")
+        if not (0 <= x < width and 0 <= y < height):
+            checks.as_cell(cell, f"mover {reprlib.repr(label)} at", size)
+        intent = _intent(intents[label]) if label in intents else NO_MOVE
+        if abs(x - here_x) <= ATTENTION and abs(y - here_y) <= ATTENTION:
+            number = label
+            if type(label) is not int or not -(2**63) <= label < 2**63:
+                number = _id_number(label)
+                ids[number] = label
+            kind = _kind_number(kinds[label], known_kinds) if label in kinds else 0
+            rows.append((number, x, y, kind, intent))
+    labels.kinds, labels.ids = known_kinds, ids
+    return np.array(rows, SIGHTING), anonymous and bool(rows)
+
+
+def _by_id(movers: Any) -> Mapping[Any, Any]:
+    try:
+        count = len(movers)
+        if count <= MAX_MOVERS and not isinstance(movers, str | bytes):
+            return movers if isinstance(movers, Mapping) else dict(enumerate(movers))
+    except TypeError:
+        pass
+    raise SidestepError(
+        f"movers must be {{id: (x, y)}} or a sequence of (x, y), at most {MAX_MOVERS:,} of them, "
+        f"not {reprlib.repr(movers)}"
+    )
+
+
+def _per_mover(values: Any, name: str, anonymous: bool) -> Mapping[Any, Any]:
+    if values is None:
+        return {}
+    if not isinstance(values, Mapping):
+        raise SidestepError(f"{name} must map each mover's id to a value: {reprlib.repr(values)}")
+    if values and anonymous:
+        raise SidestepError(f"{name} need movers with identities, as {{id: (x, y)}}")
+    return values
+
+
+def _intent(move: Any) -> int:
+    if move is None:
+        return NO_MOVE
+    number = _MOVE_NUMBERS.get(checks.whole_pair(move, "an intent"))
+    return checks.move_number(move, "an intent") if number is None else number
+
+
+def _id_number(label: Hashable) -> int:
+    if isinstance(label, numbers.Integral) and -(2**63) <= int(label) < 2**63:
+        return int(label)
+    if isinstance(label, str | bytes | numbers.Integral):  # their `hash` would not survive a save
+        digest = hashlib.blake2b(ascii(str(label)).encode(), digest_size=8).digest()
+        return int.from_bytes(digest, signed=True)
+    return hash(tuple(map(_id_number, label))) if isinstance(label, tuple) else hash(label)
+
+
+def _kind_number(kind: Any, known: list[str | None]) -> int:
+    name = None if kind is None else str(kind)
+    if name not in known:
+        if len(known) == MAX_KINDS:
+            raise SidestepError(f"there can be at most {MAX_KINDS - 1} kinds of mover")
+        known.append(name)
+    return known.index(name)

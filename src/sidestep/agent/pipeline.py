@@ -1,0 +1,56 @@
+"""One decision, from an observation to a move. The simulator and `Navigator.act` both call this."""
+
+import math
+from typing import Any, NamedTuple
+
+from sidestep.avoid.detours import Detours, find_route, lift_all
+from sidestep.avoid.scene import Scene
+from sidestep.core.compiled import Array, composite
+from sidestep.core.grid import NO_MOVE, REST
+from sidestep.core.sight import Sight
+from sidestep.predict.tracks import follow
+from sidestep.routing.chart import GOAL, cell_at, forget_walls, record_view, set_goals
+from sidestep.routing.guidance import survey
+
+
+class Agent(NamedTuple):
+    scene: Scene
+    detours: Detours
+    explorer: Any
+    predictor: Any
+    avoider: Any
+
+
+@composite
+def begin_trip(agent: Agent, goals: Array, forget_map: bool) -> None:
+    """Take new goals, given as `(x, y)` rows. Drop the tracks, and keep what was learned."""
+    scene = agent.scene
+    lift_all(agent.detours, scene.chart)
+    if forget_map:
+        forget_walls(scene.chart)
+    set_goals(scene.chart, goals)
+    agent.explorer.restart(scene.chart)
+    scene.tracks.state.count, scene.tracks.state.told = 0, NO_MOVE
+    scene.guidance.state.stalled = agent.detours.state.refused = 0
+    agent.detours.state.nearest = math.inf
+
+
+@composite
+def decide(agent: Agent, sight: Sight) -> int:
+    """The next move, or NO_MOVE if the walls as last seen leave no way to a goal."""
+    scene, x, y = agent.scene, sight.observer.x, sight.observer.y
+    chart, tracks, here = scene.chart, scene.tracks, cell_at(scene.chart.state, x, y)
+    record_view(chart, x, y, sight.cells)
+    follow(tracks, sight)
+    agent.predictor.predict(chart, tracks, scene.motion)
+    move = NO_MOVE
+    if find_route(agent.detours, agent.explorer, scene, sight) < math.inf:
+        move = scene.guidance.state.route_move = agent.explorer.route_move(chart, here)
+        if chart.flags[here] & GOAL:
+            move = REST
+        elif tracks.state.count > 0 or move == NO_MOVE:
+            depth, enough = agent.avoider.outlook(scene)
+            survey(agent.explorer, chart, scene.guidance, here, depth, enough)
+            move = agent.avoider.choose(scene)
+    tracks.state.told = move
+    return int(move)

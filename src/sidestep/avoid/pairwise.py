@@ -1,0 +1,77 @@
+"""What DAQL and Q-learning share: a state for each mover, and how their values are joined.
+
+Both follow Ngai and Yung (2005).
+"""
+
+import numpy as np
+
+from sidestep.avoid.learning import UPDATES, Learning
+from sidestep.avoid.scene import Scene, progress
+from sidestep.core.compiled import Record, inline, new_record, record_type
+from sidestep.core.grid import MOVE_COUNT, NO_MOVE
+
+RANGE = 2  # a mover farther than this in x or y cannot collide in one step
+STATES = (2 * RANGE + 1) ** 2
+OUT_OF_RANGE = -1  # terminal, with value 0
+
+# A stalled agent weighs its goal up to this much more. That takes it past a mover that it only
+# fears might move, and never into one.
+MOST_URGE, URGE_PER_STEP = 3.0, 0.1
+
+RULE = record_type(
+    rate=np.float64,
+    discount=np.float64,
+    penalty=np.float64,
+    update=np.int64,
+    by_sum=np.bool_,
+    own_moves=np.int64,  # rest included
+)
+
+
+def new_rule(learning: Learning, moves: int, caution: float) -> Record:
+    return new_record(
+        RULE,
+        rate=learning.rate,
+        discount=learning.discount,
+        penalty=learning.penalty * caution,
+        update=UPDATES.index(learning.update),
+        by_sum=learning.combine == "sum",
+        own_moves=moves + 1,
+    )
+
+
+@inline
+def state_of(dx: int, dy: int) -> int:
+    """A mover's state is its offset from the agent."""
+    if abs(dx) > RANGE or abs(dy) > RANGE:
+        return OUT_OF_RANGE
+    return (dy + RANGE) * (2 * RANGE + 1) + dx + RANGE
+
+
+@inline
+def present_state(agent: Record, track: Record) -> int:
+    return OUT_OF_RANGE if track.unseen else state_of(track.x - agent.x, track.y - agent.y)
+
+
+@inline
+def past_state(agent: Record, track: Record) -> int:
+    """Its state a step ago, or OUT_OF_RANGE if there is nothing to learn from that step."""
+    if not track.was_seen or agent.move == NO_MOVE:
+        return OUT_OF_RANGE
+    return state_of(track.from_x - agent.from_x, track.from_y - agent.from_y)
+
+
+@inline
+def join(rule: Record, scene: Scene, move: int, value: float, joined: int) -> None:
+    """Equation 4, or the maximum of Laurent and Piat, for one more mover's value."""
+    if rule.by_sum or joined == 0:
+        scene.values[move] += value
+    else:
+        scene.values[move] = max(scene.values[move], value)
+
+
+@inline
+def add_goal_seeking(scene: Scene) -> None:
+    urge = min(1 + URGE_PER_STEP * scene.guidance.state.stalled, MOST_URGE)
+    for move in range(MOVE_COUNT):
+        scene.values[move] += urge * progress(scene, move)

@@ -1,0 +1,154 @@
+"""`sidestep run`: cross a map among movers."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from sidestep.cli import places
+from sidestep.cli.console import (
+    NOT_REACHED,
+    JsonOption,
+    SeedOption,
+    print_json,
+    print_summary,
+    progress_bar,
+)
+from sidestep.core import checks
+from sidestep.core.errors import SidestepError
+from sidestep.core.limits import MAX_TRIPS
+from sidestep.core.map import Map
+
+if TYPE_CHECKING:
+    from sidestep.simulation.trips import Trip
+
+DEMO_MAP, DEMO_MOVERS, DEMO_HABIT = "rooms:47x31:2", 45, "errands"
+DEMO_REPLAY = Path("sidestep-demo.gif")
+
+
+def _option(text: str, panel: str, *names: str, **settings: Any) -> Any:
+    return typer.Option(*names, help=text, rich_help_panel=panel, **settings)
+
+
+_MAP = "A map file, or a generated map: arena, scattered, rooms or maze, as in rooms:64x48."
+_HABIT = "random (the default), steady, errands, patrols, circling, lanes, mixture or changing."
+_AGENT = "sidestep (the default), daql, q-learning or blind."
+
+
+def command(
+    map_name: Annotated[str | None, typer.Argument(metavar="[MAP]", help=_MAP)] = None,
+    start: places.StartOption = None,
+    goal: places.GoalOption = None,
+    scen: Annotated[Path | None, typer.Option(help="Take the trips from a .scen file.")] = None,
+    trips: Annotated[int, typer.Option(help="How many trips to make.")] = 1,
+    seed: SeedOption = 0,
+    movers: Annotated[int | None, _option("How many there are.", "World")] = None,
+    habit: Annotated[str | None, _option(_HABIT, "World")] = None,
+    announce: Annotated[
+        bool, _option("Movers tell their next move.", "World", "--announce")
+    ] = False,
+    anonymous: Annotated[
+        bool, _option("Movers have no identities.", "World", "--anonymous")
+    ] = False,
+    sight: Annotated[int, _option("Cells seen in each direction.", "World")] = 5,
+    occlusion: Annotated[
+        bool, _option("Walls hide what is behind.", "World", "--occlusion")
+    ] = False,
+    max_steps: Annotated[int | None, _option("When a trip times out.", "World")] = None,
+    radius: places.RadiusOption = None,
+    cell_size: places.CellSizeOption = None,
+    agent: Annotated[str | None, _option(_AGENT, "Agent")] = None,
+    moves: Annotated[int | None, _option("4 (the default), or 8 with diagonals.", "Agent")] = None,
+    caution: Annotated[float | None, _option("Above 1 is safer, below is faster.", "Agent")] = None,
+    predictor: Annotated[str | None, _option("learned, uniform or repeat.", "Agent")] = None,
+    known: Annotated[bool, _option("Give the agent the map.", "Agent", "--known")] = False,
+    replay: Annotated[Path | None, _option("Draw a trip: .gif, .png or .html.", "Output")] = None,
+    replay_trip: Annotated[int, _option("Which trip to draw, from 0.", "Output")] = 0,
+    as_json: JsonOption = False,
+) -> None:
+    """Cross an unknown map among movers. Without arguments, a demo."""
+    from sidestep.agent.navigator import Navigator
+    from sidestep.render import check_replay_path, save_replay
+    from sidestep.simulation.simulation import Simulation
+    from sidestep.simulation.trips import summarise
+
+    if map_name is None:
+        if scen:
+            raise SidestepError("--scen needs the map that it is for")
+        map_name, habit = DEMO_MAP, habit or DEMO_HABIT
+        movers = DEMO_MOVERS if movers is None else movers
+        replay = replay or (None if as_json else DEMO_REPLAY)
+    checks.whole_number(trips, "--trips", 1, MAX_TRIPS)
+    checks.whole_number(replay_trip, "--replay-trip", 0, trips - 1)
+    if replay:
+        check_replay_path(replay)
+    world = places.open_map(map_name, radius, cell_size)
+    itinerary = _itinerary(world, start, goal, scen, trips, seed)
+    given = {"agent": agent, "moves": moves, "caution": caution, "predictor": predictor}
+    settings: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
+
+    with progress_bar("Trips") as report:
+        sensing = {"occlusion": occlusion, "announce": announce, "anonymous": anonymous}
+        limits: dict[str, Any] = {"sight": sight, "max_steps": max_steps, **sensing}
+        simulation = Simulation(world, movers or 0, habit or "random", seed=seed, **limits)
+        navigator = Navigator(
+            world if known else world.size, itinerary[0].goal, seed=seed, **settings
+        )
+
+        def results() -> Any:
+            for number, trip in enumerate(itinerary):
+                report(number, trips)
+                if replay and number == replay_trip:
+                    result, recording = simulation.record(navigator, trip, number=number)
+                    save_replay(recording, replay)
+                    yield result
+                else:
+                    yield from simulation.results(navigator, [trip], first=number)
+
+        summary = summarise(results()) | {"seconds": simulation.seconds}
+
+    if as_json:
+        print_json(summary)
+    else:
+        title = f"{navigator.design.agent} on {world.name} ({world.size[0]} x {world.size[1]})"
+        title += f" among {movers} {habit or 'random'} movers" if movers else ""
+        print_summary(title, _rows(summary) | ({"Replay": str(replay)} if replay else {}))
+    if trips == 1 and not summary["arrived"]:
+        raise typer.Exit(NOT_REACHED)
+
+
+def _itinerary(
+    world: Map, start: str | None, goal: list[str] | None, scen: Path | None, count: int, seed: int
+) -> "list[Trip]":
+    """From the scenario, the places given or marked on the map, or else drawn at random."""
+    from sidestep.formats.movingai import load_scenario
+    from sidestep.simulation.trips import Trip, random_trips
+
+    if scen:
+        if start or goal:
+            raise SidestepError("give either --scen, or --start and --goal")
+        problems = load_scenario(scen, world, count)
+        if len(problems) < count:
+            raise SidestepError(f"{scen} holds {len(problems)} problems, fewer than {count} trips")
+        return [Trip(problem.start, problem.goal) for problem in problems]
+    origin, goals = places.start_and_goals(world, start, goal)
+    if origin is None and not goals:
+        return random_trips(world, count, seed)
+    if origin is None or not goals:
+        missing = "start" if origin is None else "goal"
+        raise SidestepError(f"{world.name} marks no {missing}: give --{missing} X,Y")
+    return [Trip(origin, goals)] * count
+
+
+def _rows(summary: dict[str, Any]) -> dict[str, str]:
+    trips, stretch = summary["trips"], summary["cost_over_shortest"]
+    shares = {"Arrived": "arrived", "With no collision": "clean"}
+    shares |= {
+        label: label.lower() for label in ("Unreachable", "Timeout") if summary[label.lower()]
+    }
+    rows = {label: f"{round(summary[key] * trips):,} of {trips:,}" for label, key in shares.items()}
+    rows["Collisions"] = f"{summary['collisions']:,}"
+    rows["Steps"] = f"{summary['steps']:,} in {summary['seconds']:.2f} s"
+    if stretch is not None:
+        rows["Cost"] = f"{stretch:.2f} times the shortest with the map known and no movers"
+    return rows

@@ -1,0 +1,20 @@
+"""The square of cells round the agent in which it attends to movers.
+
+Its cells, called spots, are numbered row by row. Its fixed size is why the cost of avoiding does
+not depend on the size of the map.
+"""
+
+from sidestep.core.compiled import inline
+from sidestep.core.grid import DX, DY
+
+SIDE = 32
+SPOTS = SIDE * SIDE
+HALF = SIDE // 2
+CENTRE = HALF * SIDE + HALF
+SPOT_STEP = DY * SIDE + DX
+ATTENTION = 10  # movers farther than this in x or y are ignored
+
+
+@inline
+def spot_at(dx: int, dy: int) -> int:
+    return CENTRE + dy * SIDE + dx

@@ -1,0 +1,143 @@
+"""The default predictor: it fits the motion model to the movers as it watches them.
+
+The model is a multinomial logistic regression, fitted online by Newton steps with a diagonal
+Hessian. Each mover's manner is a ratio of the moves it made to those expected of it, shrunk to 1.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from sidestep.core.compiled import Array, Record, component, inline, kernel
+from sidestep.core.grid import MOVE_COUNT, NO_MOVE, REST
+from sidestep.core.window import spot_at
+from sidestep.predict.fixed import believe_intent
+from sidestep.predict.gait import ABSOLUTE, AHEAD, BACK, RELATIVE
+from sidestep.predict.motion import (
+    CLEAR,
+    FOLLOWING_ROW,
+    HELD,
+    PHASE_ROW,
+    PHASE_SHAPE,
+    ROOM_ROW,
+    ROOM_SHAPE,
+    TURN_ROW,
+    WALKING,
+    Motion,
+    ground_toward,
+    lay_ground,
+    situation_rows,
+    weigh_moves,
+)
+from sidestep.predict.tracks import Tracks
+from sidestep.routing.chart import TRAFFIC_SHIFT, Chart, cell_at
+
+GAIN = 0.5  # below 1 because every table corrects the same error at once
+PRIOR_EVIDENCE = 1.5
+MOST_EVIDENCE = 150.0  # never so sure that a change of habit goes unnoticed
+LEAST_FACTOR, MOST_FACTOR = 1e-4, 1e4
+MANNER_PRIOR = 5.0  # moves of a typical mover that each individual starts with
+MANNER_FADING = 0.98
+
+
+@component
+class Learner(NamedTuple):
+    evidence: Array  # float32, as `Motion.factors`: the Hessian's diagonal
+
+    def predict(self, chart: Chart, tracks: Tracks, motion: Motion) -> None:
+        if tracks.state.count > 0:
+            _learn_and_predict(self, chart, tracks, motion)
+
+
+def new_learner(motion: Motion) -> Learner:
+    """Give the model its prior: walkers tend to walk on, and those at rest to stay."""
+    kinds = len(motion.factors)
+    room = motion.factors[:, ROOM_ROW:PHASE_ROW].reshape(kinds, *ROOM_SHAPE, MOVE_COUNT)
+    phase = motion.factors[:, PHASE_ROW:TURN_ROW].reshape(kinds, *PHASE_SHAPE, MOVE_COUNT)
+    room[:, WALKING, CLEAR, :, AHEAD] = 3
+    room[:, WALKING, CLEAR, :, BACK] = 0.6
+    phase[:, 1:5, 0, AHEAD] = [1, 2, 3, 5]
+    phase[:, 5:, :, REST] = [[2], [4], [15], [100]]
+    return Learner(np.full(motion.factors.shape, PRIOR_EVIDENCE, np.float32))
+
+
+@kernel
+def _learn_and_predict(learner: Learner, chart: Chart, tracks: Tracks, motion: Motion) -> None:
+    state = tracks.state
+    for index in range(state.count):
+        track = tracks.movers[index]
+        if track.was_seen and track.move != NO_MOVE:
+            # At the edge of sight only those that stay are seen again, which would bias the fit.
+            edge = max(abs(track.from_x - state.x), abs(track.from_y - state.y)) >= state.reach
+            if not edge or state.reach < 2:
+                _learn(learner, motion, track, state.mover_moves)
+            _note_traffic(chart, track)
+    lay_ground(motion, chart, tracks)
+    for index in range(state.count):
+        track = tracks.movers[index]
+        if track.unseen == 0:
+            spot = spot_at(track.x - state.x, track.y - state.y)
+            _predict(motion, track, spot, state.mover_moves)
+
+
+@inline
+def _note_traffic(chart: Chart, track: Record) -> None:
+    if track.move != REST:
+        cell = cell_at(chart.state, track.from_x, track.from_y)
+        chart.flags[cell] = (
+            chart.flags[cell] & (1 << TRAFFIC_SHIFT) - 1 | track.move << TRAFFIC_SHIFT
+        )
+
+
+@inline
+def _predict(motion: Motion, track: Record, spot: int, options: int) -> None:
+    for relative in range(MOVE_COUNT):
+        track.chances[relative] = track.odds[relative] = 0.0
+        track.manner[relative] = (track.made[relative] + MANNER_PRIOR) / (
+            track.expected[relative] + MANNER_PRIOR
+        )
+    total = weigh_moves(motion, track, track, spot, options)
+    track.rows[0], track.rows[1], track.rows[2], track.rows[3] = situation_rows(motion, track, spot)
+    track.faced, track.held = track.heading, 0
+    for relative in range(options):
+        track.odds[relative] = motion.weights[relative] / total
+        track.chances[ABSOLUTE[track.heading, relative]] = track.odds[relative]
+        if relative != REST and ground_toward(motion, track, spot, relative) == HELD:
+            track.held |= 1 << relative
+    if track.intent != NO_MOVE:
+        believe_intent(track)
+
+
+@inline
+def _learn(learner: Learner, motion: Motion, track: Record, options: int) -> None:
+    """Correct the prediction that was made a step ago."""
+    made = RELATIVE[track.faced, track.move]
+    if track.odds[made] == 0:  # the chart was wrong, or this is the first diagonal move
+        return
+    typical = following = 0.0
+    for relative in range(options):
+        typical += track.odds[relative] / track.manner[relative]
+    for relative in range(options):
+        chance, happened = float(track.odds[relative]), 1.0 if relative == made else 0.0
+        track.made[relative] = MANNER_FADING * track.made[relative] + happened
+        track.expected[relative] *= MANNER_FADING
+        track.expected[relative] += chance / track.manner[relative] / typical
+        following += chance * (track.held >> relative & 1)
+        if chance > 0:
+            for table in range(len(track.rows)):
+                entry = (int(track.kind), int(track.rows[table]), relative)
+                _newton_step(learner, motion, entry, chance, happened)
+    if following > 0:
+        followed = float(track.held >> made & 1)
+        _newton_step(learner, motion, (int(track.kind), FOLLOWING_ROW, 0), following, followed)
+
+
+@inline
+def _newton_step(
+    learner: Learner, motion: Motion, entry: tuple[int, int, int], chance: float, happened: float
+) -> None:
+    evidence = min(learner.evidence[entry] + max(chance * (1 - chance), 0.0), MOST_EVIDENCE)
+    factor = motion.factors[entry] * math.exp(GAIN * (happened - chance) / evidence)
+    learner.evidence[entry] = evidence
+    motion.factors[entry] = min(max(factor, LEAST_FACTOR), MOST_FACTOR)

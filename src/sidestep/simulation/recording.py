@@ -1,0 +1,52 @@
+"""Recording a trip for a replay: the truth, beside what the agent believed and intended."""
+
+from typing import Any
+
+import numpy as np
+
+from sidestep.agent.explanation import planned_cells
+from sidestep.agent.navigator import Navigator
+from sidestep.core.grid import UNSEEN
+from sidestep.core.replay import GridReplay, GridStep, cells_in_view
+from sidestep.simulation.journey import Journey
+
+
+def record_journey(journey: Journey) -> GridReplay:
+    simulation, agent = journey.simulation, journey.agent
+    remembered, known = np.zeros((0, 3), int), False
+    if isinstance(agent, Navigator) and not journey.forget_map:
+        believed = agent.believed_map
+        known = np.array_equal(believed, simulation.map.blocked)
+        y, x = np.nonzero((believed != UNSEEN) & (not known))
+        remembered = np.column_stack([x, y, believed[y, x]])
+    replay = GridReplay(simulation.map, journey.goals, title=_name_of(agent), known=known)
+    simulation.begin(journey.start, journey.number)
+    while True:
+        observation, movers = simulation.observe(), simulation.mover_cells
+        position, in_sight = observation["position"], observation["movers"]
+        seen = np.vstack([remembered, cells_in_view(position, observation["view"])])
+        move, remembered = journey.step(), remembered[:0]
+        step = GridStep(
+            position,
+            move,
+            collided=move is not None and bool(simulation.world.sight.observer["collided"]),
+            movers=movers,
+            in_sight=list(in_sight.values()) if isinstance(in_sight, dict) else in_sight,
+            seen=seen,
+            **({} if move is None else _reasons(agent)),
+        )
+        replay.record(step)
+        if move is None:
+            replay.outcome = journey.outcome
+            return replay
+
+
+def _reasons(agent: Any) -> dict[str, Any]:
+    if not isinstance(agent, Navigator):
+        return {}
+    return {"plan": planned_cells(agent.parts), "forecast": agent.forecast, "risk": agent.risk}
+
+
+def _name_of(agent: Any) -> str:
+    named = agent.design.agent if isinstance(agent, Navigator) else agent
+    return named if isinstance(named, str) else type(named).__name__
