@@ -1,9 +1,13 @@
+import dataclasses
+
 import numpy as np
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from sidestep import SidestepError
 from sidestep.core.map import Map
 from sidestep.core.replay import CrowdReplay, CrowdStep, GridReplay, GridStep, cells_in_view
+from sidestep.render import save_replay
 
 cells = st.lists(st.tuples(st.integers(0, 1), st.sampled_from([0, 32767])), max_size=4)
 
@@ -52,3 +56,28 @@ def test_a_crowd_far_from_the_origin_keeps_its_centimetres():
     (frame,) = replay.frames()
     assert rows(frame.movers) == [(1, -200)]
     assert rows(frame.forecast) == [(100, 0, 10), (200, 0, 25)]
+
+
+numbers = st.integers(-3, 3) | st.sampled_from([40_000, 2**70, 0.5, -1e6, np.nan, np.inf])
+pairs = st.tuples(numbers, numbers)
+chances = st.dictionaries(pairs, numbers, max_size=2)
+tables = st.lists(pairs, max_size=2) | st.lists(st.tuples(numbers, numbers, numbers), max_size=2)
+anything = (
+    st.none() | st.text(max_size=2) | pairs | tables | chances | st.lists(chances, max_size=2)
+)
+
+
+@settings(max_examples=150)
+@given(st.booleans(), st.data())
+def test_any_step_is_drawn_or_refused_whole(tmp_path, is_crowd, data):
+    replay = CrowdReplay((2, 2), 0.3, 0.2) if is_crowd else open_replay()
+    good = CrowdStep(0, (1, 1)) if is_crowd else GridStep((1, 1))
+    name = data.draw(st.sampled_from([field.name for field in dataclasses.fields(good)]))
+    replay.record(good)
+    try:
+        replay.record(dataclasses.replace(good, **{name: data.draw(anything)}))
+    except SidestepError:
+        assert len(replay.walk) == len(list(replay.frames())) == 1
+    else:
+        save_replay(replay, tmp_path / "trip.png")
+        assert (tmp_path / "trip.png").read_bytes().startswith(b"\x89PNG")

@@ -4,6 +4,7 @@ A step is one moment: where everyone is, what the agent sees from there, and wha
 A trip of n moves has n + 1 steps, the last of which has no move.
 """
 
+import reprlib
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -12,13 +13,17 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from sidestep.core import checks
+from sidestep.core.errors import SidestepError
 from sidestep.core.grid import UNSEEN, Cell, Move
-from sidestep.core.map import Map
+from sidestep.core.limits import MAX_SIDE, MAX_SIGHT
+from sidestep.core.map import Map, as_map
 
 Point = tuple[float, float]
 Rows = NDArray[Any]  # a table of numbers, with a row for each cell or person
 
 CERTAIN = 10_000  # a chance of 1, in the whole numbers that frames hold
+_FARTHEST = 1e7  # metres from a robot's goal: as centimetres, they fit 32 bits
 
 
 @dataclass(frozen=True)
@@ -64,6 +69,7 @@ class Frame(NamedTuple):
         return {name for name, rows in zip(self._fields, self, strict=True) if len(rows)}
 
 
+_NO_CELLS: Rows = np.empty((0, 2), np.int16)
 _COLUMNS = (2, 2, 2, 4, 3, 2, 3)  # of each table in a grid's Frame
 
 
@@ -93,43 +99,35 @@ class GridReplay:
     filled: set[str] = field(default_factory=set, init=False, repr=False)
 
     def __post_init__(self) -> None:
-        blocked = self.map.blocked
-        self._belief = (
-            blocked.astype(np.int8) if self.known else np.full_like(blocked, UNSEEN, "i1")
-        )
+        self.map = as_map(self.map)
+        self.goals = checks.as_goals(self.goals, self.map.size)
+        self._belief = self.map.blocked.astype(np.int8)
+        if not self.known:
+            self._belief[:] = UNSEEN
         self._packed: list[bytes] = []
-        self._movers = self._plan = _table((), 2)
+        self._movers = self._plan = _NO_CELLS
 
     def record(self, step: GridStep) -> None:
         """Add a step. Only what changed since the last one is kept, compressed."""
+        position, frame = checks.as_cell(step.position, "position", self.map.size), _frame(step)
+        movers, plan = frame.movers, frame.plan
+        kept = shared_tail(plan, self._plan)
+        changes = frame._replace(
+            movers=movers - self._movers if len(movers) == len(self._movers) else movers,
+            plan=plan[: len(plan) - kept],
+            seen=self._take_in(frame.seen),
+        )
+        header = np.array([kept, *map(len, changes)], np.int32)
+        self._packed.append(zlib.compress(b"".join(t.tobytes() for t in (header, *changes)), 1))
+        self._movers, self._plan = movers, plan
+        self.filled |= frame.filled()
         if step.collided:
             self.collisions.append(len(self.walk))
-        self.walk.append((int(step.position[0]), int(step.position[1])))
-        movers, plan = _table(step.movers, 2), _table(step.plan, 2)
-        kept = shared_tail(plan, self._plan)
-        forecast = [
-            (*cell, ahead, round(chance * CERTAIN))
-            for ahead, chances in enumerate(step.forecast, 1)
-            for cell, chance in chances.items()
-        ]
-        changes = (
-            movers - self._movers if len(movers) == len(self._movers) else movers,
-            step.in_sight,
-            plan[: len(plan) - kept],
-            forecast,
-            self._take_in(_table(step.seen, 3)),
-            () if step.move is None else step.move,
-            [(*move, round(chance * CERTAIN)) for move, chance in step.risk.items()],
-        )
-        tables = Frame._make(map(_table, changes, _COLUMNS))
-        self.filled |= tables.filled()
-        header = np.array([kept, *map(len, tables)], np.int32)
-        self._packed.append(zlib.compress(b"".join(t.tobytes() for t in (header, *tables)), 1))
-        self._movers, self._plan = movers, plan
+        self.walk.append(position)
 
     def frames(self) -> Iterator[Frame]:
         """Every step, from the first."""
-        movers = plan = _table((), 2)
+        movers = plan = _NO_CELLS
         for packed in self._packed:
             content = zlib.decompress(packed)
             header = np.frombuffer(content, np.int32, 1 + len(_COLUMNS))
@@ -190,29 +188,41 @@ class CrowdReplay:
     filled: set[str] = field(default_factory=set, init=False, repr=False)
 
     def __post_init__(self) -> None:
+        self.goal = checks.real_pair(self.goal, "goal")
+        checks.real_number(self.radius, "radius", 0, _FARTHEST)
+        checks.real_number(self.person_radius, "person_radius", 0, _FARTHEST)
         self._frames: list[Frame] = []
         self._touching = False
 
     def record(self, step: CrowdStep) -> None:
         """Add a step. A contact that lasts several steps counts as one collision."""
+        time = checks.real_number(step.time, "time")
+        position = checks.real_pair(step.position, "position")
+        self._centimetres(position, "position")  # refuses one that is absurdly far
+        frame = Frame(
+            self._centimetres(step.people, "people"),
+            self._centimetres(step.detections, "detections"),
+            self._centimetres(step.plan, "plan"),
+            self._centimetres(step.forecast, "forecast", columns=3),
+        )
+        if (frame.forecast[:, 2] < 0).any():
+            raise SidestepError("a forecast's spread cannot be negative")
         if step.collided and not self._touching:
             self.collisions.append(len(self.walk))
         self._touching = step.collided
-        self.times.append(float(step.time))
-        self.walk.append((float(step.position[0]), float(step.position[1])))
-        people, detections, plan = map(self.centimetres, (step.people, step.detections, step.plan))
-        self._frames.append(Frame(people, detections, plan, self.centimetres(step.forecast, 3)))
-        self.filled |= self._frames[-1].filled()
+        self.times.append(time)
+        self.walk.append(position)
+        self._frames.append(frame)
+        self.filled |= frame.filled()
 
     def frames(self) -> Iterator[Frame]:
         """Every step, from the first."""
         return iter(self._frames)
 
-    def centimetres(self, metres: ArrayLike, columns: int = 2) -> Rows:
-        """Rows that begin with `(x, y)`, as frames hold them."""
-        rows = np.array(metres, np.float64).reshape(-1, columns)
-        rows[:, :2] -= self.goal
-        return np.rint(rows * 100).astype(np.int32)
+    def _centimetres(self, metres: ArrayLike, name: str, columns: int = 2) -> Rows:
+        rows = _table(metres, name, columns, 1e300) - (*self.goal, 0)[:columns]
+        centimetres: Rows = np.rint(100 * _table(rows, name, columns, _FARTHEST)).astype(np.int32)
+        return centimetres
 
 
 Replay = GridReplay | CrowdReplay
@@ -232,5 +242,37 @@ def shared_tail(first: Rows, second: Rows) -> int:
     return length - 1 - int(differing[-1]) // first.shape[1] if len(differing) else length
 
 
-def _table(rows: Any, columns: int) -> Rows:
-    return np.array(rows).astype(np.int16).reshape(-1, columns)  # MAX_SIDE fits
+def _frame(step: GridStep) -> Frame:
+    try:
+        forecast = [
+            (*cell, ahead, round(chance * CERTAIN))
+            for ahead, chances in enumerate(step.forecast, 1)
+            for cell, chance in chances.items()
+        ]
+        risk = [(*move, round(chance * CERTAIN)) for move, chance in step.risk.items()]
+    except (AttributeError, TypeError, ValueError, OverflowError):
+        raise SidestepError("forecast and risk must be as a Navigator gives them") from None
+    move = () if step.move is None else step.move
+    tables = (step.movers, step.in_sight, step.plan, forecast, step.seen, move, risk)
+    frame = Frame._make(map(cell_table, tables, Frame._fields, _COLUMNS))
+    if (abs(frame.seen[:, 2]) > 1).any() or (abs(frame.risk[:, :2]) > 1).any():
+        raise SidestepError("a seen cell's state, and each part of a move, must be -1, 0 or 1")
+    return frame
+
+
+def cell_table(rows: ArrayLike, name: str, columns: int = 2) -> Rows:
+    """Rows in 16 bits. Every cell of a map fits, and one that overhangs it stays off it."""
+    return _table(rows, name, columns, MAX_SIDE + MAX_SIGHT).astype(np.int32).astype(np.int16)
+
+
+def _table(rows: ArrayLike, name: str, columns: int, limit: float) -> Rows:
+    table = checks.as_array(rows, name)
+    if table.size == 0:
+        return np.empty((0, columns))
+    is_table = table.dtype.kind in "biuf" and table.shape[-1:] == (columns,)
+    if not is_table or not float(np.abs(table).max()) <= limit:
+        raise SidestepError(
+            f"{name} must be rows of {columns} numbers within {limit:g} of zero, "
+            f"not {reprlib.repr(rows)}"
+        )
+    return table.reshape(-1, columns)

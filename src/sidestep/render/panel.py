@@ -93,7 +93,9 @@ class Panel:
         return pixels
 
     def _draw_chances(self, pen: ImageDraw.ImageDraw, forecast: Rows) -> None:
-        strength = np.sqrt(forecast[:, 3] / CERTAIN) * FORECAST_FADE ** (forecast[:, 2] - 1.0)
+        strength = np.sqrt(forecast[:, 3].clip(0) / CERTAIN) * FORECAST_FADE ** (
+            forecast[:, 2] - 1.0
+        )
         levels = np.rint(strength * FULL).astype(int).clip(0, FULL)
         order = np.argsort(levels)[np.count_nonzero(levels == 0) :]  # a cell keeps its strongest
         cells, corner = forecast[order], self.camera.to_pixels

@@ -14,7 +14,7 @@ import numpy as np
 
 from sidestep.core.errors import SidestepError
 from sidestep.core.map import Map
-from sidestep.core.replay import CrowdReplay, Frame, GridReplay, Replay, Rows
+from sidestep.core.replay import CrowdReplay, Frame, GridReplay, Replay, Rows, cell_table
 
 _SMALLEST_BODY = 0.05  # metres: a point is drawn with this radius
 _FLOOR_MARGIN = 1.0  # metres
@@ -105,7 +105,7 @@ def _grid_scene(replay: GridReplay) -> Scene:
         known=replay.known,
         walk=np.array(replay.walk),
         goals=np.reshape(replay.goals, (-1, 2)),
-        route=np.reshape(replay.route, (-1, 2)),
+        route=cell_table(replay.route, "route"),
         agent_radius=radius,
         mover_radius=radius,
         frames=replay.frames,

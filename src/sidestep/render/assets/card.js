@@ -57,9 +57,10 @@ class Card {
   risks() {
     const { risk, move } = this.trip.now;
     const chips = risk.map(([dx, dy, chance]) => {
-      const chosen = dx === move[0] && dy === move[1];
-      const chip = newElement("span", `${ARROWS[dy + 1][dx + 1]} ${percent(chance)}`, chosen ? "chosen" : "");
-      chip.style.background = `color-mix(in srgb, var(--forecast) ${100 * Math.sqrt(chance)}%, white)`;
+      const chip = newElement("span", `${ARROWS[dy + 1][dx + 1]} ${percent(chance)}`);
+      const tint = 100 * Math.sqrt(chance);
+      chip.classList.toggle("chosen", dx === move[0] && dy === move[1]);
+      chip.style.background = `color-mix(in srgb, var(--forecast) ${tint}%, white)`;
       return chip;
     });
     return chips.length ? [newElement("span", "Risk of each move", "label"), ...chips] : [];

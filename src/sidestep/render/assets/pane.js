@@ -32,7 +32,8 @@ function drawMarks(pen, shape, colour, points, radius) {
 }
 
 function drawLine(pen, colour, points, width, dotted = false) {
-  Object.assign(pen, { strokeStyle: colour, lineWidth: width, lineCap: "round", lineJoin: "round" });
+  Object.assign(pen, { strokeStyle: colour, lineWidth: width });
+  pen.lineCap = pen.lineJoin = "round";
   pen.setLineDash(dotted ? [0, 2 * width] : []);
   pen.beginPath();
   for (const point of points) pen.lineTo(...point);
@@ -114,7 +115,8 @@ class Pane {
     const count = samples ** 2, base = count + 1;
     const colours = Uint32Array.from({ length: base * base }, (_, tally) => {
       const wall = tally % base / count, unseen = Math.floor(tally / base) / count;
-      return mixedPixel([inks.wall, inks.unseen_free, inks.free], [wall, unseen, 1 - wall - unseen]);
+      const free = 1 - wall - unseen;
+      return mixedPixel([inks.wall, inks.unseen_free, inks.free], [wall, unseen, free]);
     });
     const states = this.isBelief ? trip.belief : trip.truth, stride = trip.width;
     const pixels = new Uint32Array(this.image.data.buffer).fill(mixedPixel([inks.paper], [1]));
@@ -150,8 +152,8 @@ class Pane {
       }
     } else {
       for (const [x, y, ahead, chance] of trip.now.forecast) {
-        const strength = Math.sqrt(chance / trip.chanceUnit) * this.style.forecastFade ** (ahead - 1);
-        pen.globalAlpha = Math.min(0.7 * strength, 1);
+        const fade = this.style.forecastFade ** (ahead - 1);
+        pen.globalAlpha = 0.7 * fade * Math.sqrt(Math.min(chance / trip.chanceUnit, 1));
         this.mark("square", "forecast", [[x, y]], scale / 2);
       }
     }

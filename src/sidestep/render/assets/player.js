@@ -12,7 +12,8 @@ class Player {
     this.cards = trips.map((trip) => new Card(trip, style));
     const [longest] = [...trips].sort((a, b) => b.lastStep - a.lastStep);
     this.lastStep = longest.lastStep;
-    this.rate = longest.seconds.at(-1) > 0 ? this.lastStep / longest.seconds.at(-1) : STEPS_PER_SECOND;
+    const duration = longest.seconds.at(-1);
+    this.rate = duration > 0 ? this.lastStep / duration : STEPS_PER_SECOND;
     this.body = Math.max(longest.agentRadius, longest.moverRadius);
     this.collisions = trips.flatMap((trip) => trip.collisions).sort((a, b) => a - b);
     this.step = 0;
@@ -105,7 +106,8 @@ class Player {
 
   follow() {
     this.centre = null;
-    this.scale ??= Math.max(CLOSE_BODY / this.body, ZOOM_STEP * this.cards[0].wholeMapCamera().scale);
+    const fitted = this.cards[0].wholeMapCamera().scale;
+    this.scale ??= Math.max(CLOSE_BODY / this.body, ZOOM_STEP * fitted);
   }
 }
 
