@@ -38,7 +38,8 @@ class Ground:
         self._walls = np.asarray(walls.reduce(block))
         shades = shade("wall" if scene.known else "unseen_wall", self._walls)
         self._shades = np.pad(shades, 1, constant_values=shade("paper"))
-        self._edges = [square_edges(side, scene.map.thin_walls)[::block] for side in scene.map.size]
+        edges = [square_edges(side, scene.map.thin_walls) for side in scene.map.size]
+        self._edges = [np.append(along[:-1:block], along[-1]) for along in edges]
 
     def take_in(self, seen: Rows) -> None:
         x, y, state = seen[:, 0] // self._block, seen[:, 1] // self._block, seen[:, 2]
@@ -97,7 +98,8 @@ class Panel:
             forecast[:, 2] - 1.0
         )
         levels = np.rint(strength * FULL).astype(int).clip(0, FULL)
-        order = np.argsort(levels)[np.count_nonzero(levels == 0) :]  # a cell keeps its strongest
+        # A cell keeps its strongest shade. The palest would only look like floor that was seen.
+        order = np.argsort(levels)[np.count_nonzero(levels <= 1) :]
         cells, corner = forecast[order], self.camera.to_pixels
         boxes = np.hstack([corner(cells - 0.5), corner(cells + 0.5) - (self.camera.scale >= 2)])
         for box, level in zip(boxes.tolist(), levels[order].tolist(), strict=True):
@@ -131,7 +133,10 @@ class Panel:
         def mark(cells: Rows, shape: str, ink: str, radius: float) -> None:
             stamp(pixels, self.camera.to_pixels(cells), shape, ink, radius)
 
-        mark(frame.plan, "disc", "plan", min(max(body / 3, 1), 3))
+        dots = frame.plan
+        if not scene.is_crowd:  # with a dot between cells too, a staircase reads as one path
+            dots = np.vstack([dots, dots[:-1] / 2 + dots[1:] / 2])
+        mark(dots, "disc", "plan", min(max(body / 3.5, 1), 2.5))
         mark(scene.goals, "star", "goal", max(1.5 * body, 9))
         mover = scene.mover_radius * scale
         if scene.is_crowd:

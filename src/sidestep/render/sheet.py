@@ -12,6 +12,7 @@ from sidestep.render.scene import Key, Scene, joint_legend
 
 # In pixels.
 _MARGIN, _CAPTION_HEIGHT, _KEY_HEIGHT = 12, 26, 22
+_BORDER = 6  # round a whole map, so that a mark in its corner is not cut off
 _SIDE, _WIDE_SIDE, _NARROWEST = 520, 700, 420
 _LEAST_BODY, _CLOSE_BODY, _LARGEST_BODY = 4, 9, 20  # the agent's radius
 
@@ -96,7 +97,8 @@ def _whole_map(scene: Scene, widest: int) -> Camera:
     width, height = scene.map.size
     scale = _crisp(min(widest / width, _SIDE / height, _LARGEST_BODY / scene.body_radius))
     centre = np.array([width - 1, height - 1]) / 2
-    return Camera(math.ceil(width * scale), math.ceil(height * scale), scale, centre)
+    across, down = (math.ceil(side * scale) + 2 * _BORDER for side in (width, height))
+    return Camera(across, down, scale, centre)
 
 
 def _crisp(scale: float) -> float:

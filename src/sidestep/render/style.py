@@ -23,7 +23,7 @@ INKS = {
     "route": PURPLE,
     "goal": GREEN,
     "mover": VERMILION,
-    "hidden_mover": "#8d7f78",
+    "hidden_mover": "#c47a48",
     "forecast": ORANGE,
     "collision": BLACK,
 }

@@ -209,7 +209,8 @@ class Pane {
     const { trip, pen } = this;
     const side = INSET_SHARE * Math.min(this.width, this.height);
     const scale = side / Math.max(trip.width, trip.height);
-    const [width, height] = [trip.width, trip.height].map((cells) => Math.ceil(cells * scale));
+    const [width, height] = [trip.width, trip.height]
+      .map((cells) => Math.ceil(cells * scale) + 12);
     if (this.camera.scale < 2 * wholeMapCamera(trip, this.width, this.height).scale) return;
     this.inset ??= new Inset(document.createElement("canvas"), trip, this.style, false);
     this.inset.draw({ ...wholeMapCamera(trip, width, height), scale }, width, height);
