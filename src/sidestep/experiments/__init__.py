@@ -1,0 +1,1 @@
+"""Many agents on the same trips, with statistics: `sidestep compare`."""

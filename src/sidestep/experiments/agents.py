@@ -1,0 +1,55 @@
+"""An experiment's agents: a navigator with built-in parts or a user's, or a user's whole agent."""
+
+from typing import Any
+
+from sidestep.agent.navigator import Navigator
+from sidestep.core.errors import SidestepError
+from sidestep.core.map import Map
+from sidestep.experiments.plugins import Plugin
+from sidestep.experiments.settings import Variant
+from sidestep.simulation.trips import Trip
+
+NAVIGATOR_KEYS = ("caution", "predictor", "explorer", "learning")
+
+
+def new_agent(variant: Variant, world: Map, first: Trip, seed: int) -> Any:
+    """An agent that has learned nothing yet. It gets the map only if that is `known`."""
+    settings = variant.settings
+    shown = world if settings["known"] else world.size
+    moves = settings["moves"] or 4
+    goal = first.goal[0] if len(first.goal) == 1 else first.goal  # type: ignore[index]
+    offered = {"world": shown, "size": world.size, "goal": goal, "moves": moves, "seed": seed}
+    parts: dict[str, Any] = {
+        key: value.new(**offered) if isinstance(value, Plugin) else value
+        for key in ("agent", *NAVIGATOR_KEYS)
+        if (value := settings[key]) is not None
+    }
+    if not hasattr(parts["agent"], "act"):
+        return Navigator(shown, goal, moves, seed, **parts)
+    _require_no_idle_setting(variant, parts["agent"])
+    return parts["agent"]
+
+
+def forgets_map(variant: Variant) -> bool:
+    """Whether each trip begins with no map."""
+    settings = variant.settings
+    return not settings["known"] if settings["forget_map"] is None else bool(settings["forget_map"])
+
+
+def _require_no_idle_setting(variant: Variant, agent: Any) -> None:
+    """A whole agent would ignore these without a word, and be reported as if it had them."""
+    settings, plugin = variant.settings, variant.settings["agent"]
+    for key in NAVIGATOR_KEYS:
+        if settings[key] is not None:
+            raise SidestepError(
+                f"{plugin.name} is a whole agent, so {key} does not apply. "
+                f'Give it arguments as agent = {{class = "{plugin.name}", {key} = ...}}'
+            )
+    if settings["known"] and "world" not in plugin.parameters:
+        raise SidestepError(f"{plugin.name} cannot be given the map: it has no argument `world`")
+    moves = agent.design.moves if isinstance(agent, Navigator) else getattr(agent, "moves", 4)
+    if settings["moves"] not in (None, moves):
+        raise SidestepError(
+            f"moves is {settings['moves']}, but {plugin.name} has {moves}: "
+            "let it take an argument `moves`, and keep that as an attribute"
+        )

@@ -1,0 +1,67 @@
+"""Runs shared among the workers of a Dask cluster. Each task carries all that it needs."""
+
+import itertools
+import warnings
+from collections.abc import Generator, Mapping
+from concurrent.futures import CancelledError
+from typing import Any
+
+from sidestep.core.errors import SidestepError
+from sidestep.experiments.manifest import code_digest
+from sidestep.experiments.runs import Batch, Run, batches, rehearse
+
+CONNECT_SECONDS = 10
+TASKS_PER_THREAD = 2  # enough to keep workers busy, and few enough that results never pile up
+
+
+def run_on_cluster(runs: Mapping[int, Run], address: str) -> Generator[Batch, None, None]:
+    try:
+        import distributed
+    except ImportError:
+        raise SidestepError("a scheduler needs Dask: install Sidestep's `dask` extra") from None
+    try:
+        client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise SidestepError(f"no Dask scheduler answers at {address}: {error}") from None
+    try:
+        with client:
+            if not client.nthreads():
+                warnings.warn(f"waiting for workers to join {address}", stacklevel=2)
+            yield from _gather(client, distributed.as_completed(loop=client.loop), runs)
+    except (CancelledError, OSError, distributed.KilledWorker) as error:
+        raise SidestepError(
+            f"the cluster at {address} failed: {error}. The same command resumes"
+        ) from None
+
+
+def _gather(client: Any, under_way: Any, runs: Mapping[int, Run]) -> Generator[Batch, None, None]:
+    waiting = iter(runs.items())
+    while True:
+        room = TASKS_PER_THREAD * max(1, sum(client.nthreads().values())) - under_way.count()
+        for number, run in itertools.islice(waiting, max(0, room)):
+            under_way.add(client.submit(_Task(number, run, code_digest()), pure=False))
+        if (future := next(under_way, None)) is None:
+            return
+        yield from future.result()
+        future.release()
+
+
+class _Task:
+    """A run in a form that Dask does not search for keys of its own."""
+
+    def __init__(self, number: int, run: Run, code: str) -> None:
+        self.number, self.run, self.code = number, run, code
+
+    def __call__(self) -> list[Batch]:
+        import distributed
+
+        if self.code != code_digest():
+            raise SidestepError("a worker has another version of Sidestep than this machine")
+        worker, done = distributed.get_worker(), []
+        task = worker.state.tasks[worker.get_current_task()]
+        rehearse([self.run])
+        for batch in batches(self.number, self.run):
+            if task.state == "cancelled":  # the client is gone, and Dask cannot stop a thread
+                raise CancelledError
+            done.append(batch)
+        return done

@@ -1,0 +1,128 @@
+"""`compare`: run an experiment, or finish it, and write up its results."""
+
+import contextlib
+import shutil
+import tempfile
+import weakref
+from collections.abc import Callable, Mapping
+from html import escape
+from pathlib import Path
+from typing import Any
+
+from sidestep.core import checks
+from sidestep.core.errors import SidestepError
+from sidestep.core.files import AnyPath, as_path, read_text
+from sidestep.core.replay import GridReplay
+from sidestep.experiments import tables
+from sidestep.experiments.cluster import run_on_cluster
+from sidestep.experiments.experiment import Experiment, read_experiment
+from sidestep.experiments.ledger import DIFFERENCES, REPORT, SUMMARY, TRIPS, Ledger, open_ledger
+from sidestep.experiments.manifest import manifest_of
+from sidestep.experiments.replay import replay_trip
+from sidestep.experiments.report import ExperimentReport
+from sidestep.experiments.runs import audition
+from sidestep.experiments.scores import Score, read_scores
+from sidestep.experiments.source import as_name, read_source
+from sidestep.experiments.statistics import Estimate
+from sidestep.experiments.workers import MAX_WORKERS, core_count, run_locally
+
+Progress = Callable[[int, int], None]
+
+
+class Comparison:
+    """A finished experiment. As the last line of a notebook's cell, it shows its report.
+
+    Attributes:
+        folder: Where its files are.
+        scores: By `(world, agent)`.
+        summary, differences: The rows of the CSV files of those names, as dictionaries.
+    """
+
+    def __init__(self, experiment: Experiment, folder: Path, scores: tables.Scores) -> None:
+        self.experiment, self.folder, self.scores = experiment, folder, scores
+        self.summary = tables.summary_rows(experiment, scores)
+        self.differences = tables.difference_rows(experiment, scores)
+
+    def score(self, world: str, agent: str) -> Score:
+        world = checks.one_of(world, "world", self.experiment.worlds)
+        return self.scores[world, checks.one_of(agent, "agent", self.experiment.agents)]
+
+    def difference(self, world: str, agent: str, other: str) -> dict[str, Estimate]:
+        """For each measure, `agent` minus `other`, paired by seed."""
+        return self.score(world, agent).minus(self.score(world, other))
+
+    def replay(self, world: str, *agents: str, seed: int, trip: int) -> list[GridReplay]:
+        """One agent's trip, or two agents', for `show` or `save_replay` of `sidestep.render`."""
+        recordings = replay_trip(self.experiment, self.folder, world, agents, seed, trip)
+        return [replay for _, replay in recordings]
+
+    def _repr_html_(self) -> str:
+        page, style = escape(read_text(self.folder / REPORT)), "width: 100%; height: 720px"
+        return f'<iframe title="Report" sandbox srcdoc="{page}" style="{style}"></iframe>'
+
+
+def compare(
+    experiment: AnyPath | Mapping[str, Any],
+    out: AnyPath | None = None,
+    *,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
+) -> Comparison:
+    """Give every agent the same trips, and write tables, a manifest and a report.
+
+    Args:
+        experiment: A TOML file, or the dictionary that one would hold. A dictionary may also
+            hold classes and maps themselves.
+        out: The folder of results. If it holds part of this experiment, the rest is made.
+            By default a temporary one, which lasts as long as the result.
+        workers: How many processes to use. By default, one for each core.
+        scheduler: The address of a Dask scheduler, to run there instead.
+        progress: Called with the number of trips made, and of all trips.
+    """
+    if workers is not None:
+        checks.whole_number(workers, "workers", 1, MAX_WORKERS)
+    if scheduler is not None and as_name(scheduler, "scheduler") and workers is not None:
+        raise SidestepError("give either workers or a scheduler, which has its own")
+    if progress is not None and not callable(progress):
+        raise SidestepError("progress must be a function of (done, total)")
+    plan = read_experiment(read_source(experiment))
+    with plan.source.blame():
+        audition(plan.runs[: len(plan.agents) * len(plan.seeds) : len(plan.seeds)])
+    with contextlib.ExitStack() as cleanup:
+        lasting = None if out is None else as_path(out)
+        folder = lasting or Path(tempfile.mkdtemp(prefix="sidestep-"))
+        if not lasting:
+            cleanup.callback(shutil.rmtree, folder, ignore_errors=True)
+        manifest = manifest_of(plan, folder)
+        with open_ledger(folder, manifest) as ledger:
+            _make_trips(plan, ledger, scheduler or workers or core_count(), progress)
+            comparison = Comparison(plan, folder.resolve(), read_scores(plan, ledger))
+            tables.write_trips(folder / TRIPS, plan, ledger)
+            tables.write_rows(folder / SUMMARY, comparison.summary)
+            tables.write_rows(folder / DIFFERENCES, comparison.differences)
+            report = ExperimentReport(plan, comparison.scores, ledger, lasting)
+            report.add_provenance(manifest)
+            report.save(folder / REPORT)
+        weakref.finalize(comparison, cleanup.pop_all().close)
+    return comparison
+
+
+def _make_trips(
+    experiment: Experiment, ledger: Ledger, where: str | int, progress: Progress | None
+) -> None:
+    """Make the runs that the ledger lacks, on a scheduler or with a number of workers."""
+    finished = ledger.finished()
+    runs = {number: run for number, run in enumerate(experiment.runs) if number not in finished}
+    total = sum(run.trip_count for run in experiment.runs)
+    done = total - sum(run.trip_count for run in runs.values())
+    progress = progress or (lambda *_: None)
+    progress(done, total)
+    if not runs:
+        return
+    batches = run_on_cluster(runs, where) if isinstance(where, str) else run_locally(runs, where)
+    with contextlib.closing(batches):
+        for batch in batches:
+            ledger.add(batch)
+            done += len(batch.rows)
+            progress(done, total)

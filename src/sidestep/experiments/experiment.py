@@ -1,0 +1,187 @@
+"""An experiment, read and checked in full before any work starts."""
+
+import collections
+import functools
+import reprlib
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from sidestep.core import checks
+from sidestep.core.errors import SidestepError
+from sidestep.core.map import Map
+from sidestep.experiments import sweep
+from sidestep.experiments.plugins import Plugin
+from sidestep.experiments.runs import Run
+from sidestep.experiments.settings import AGENT_SETTINGS, WORLD_SETTINGS, Variant, is_one_place
+from sidestep.experiments.source import Source, as_name
+from sidestep.experiments.worlds import Files, Stage
+
+GENERAL_KEYS = ("title", "seeds", "baseline", "worlds", "agents")
+SECTIONS = {"worlds": WORLD_SETTINGS, "agents": AGENT_SETTINGS}
+USUAL_SEEDS = 5
+
+
+@dataclass(frozen=True)
+class Experiment:
+    source: Source
+    title: str
+    seeds: list[int]
+    worlds: dict[str, Stage]
+    agents: dict[str, Variant]
+    baseline: str
+    file_digests: dict[str, str]
+
+    @functools.cached_property
+    def runs(self) -> list[Run]:
+        """World by world, then agent by agent. The ledger knows a run by its place here."""
+        worlds, agents = self.worlds.values(), self.agents.values()
+        return [
+            Run(world, agent, seed) for world in worlds for agent in agents for seed in self.seeds
+        ]
+
+    @property
+    def plugins(self) -> list[Plugin]:
+        variants = *self.worlds.values(), *self.agents.values()
+        return [plugin for variant in variants for plugin in variant.plugins]
+
+    @property
+    def needs_python(self) -> bool:
+        """Whether it holds a class or a map that no file could name."""
+        return any(plugin.given for plugin in self.plugins) or any(
+            isinstance(world.settings["map"], Map) for world in self.worlds.values()
+        )
+
+    def run_of(self, world: str, agent: str, seed: int) -> Run:
+        if checks.as_seed(seed) not in self.seeds:
+            raise SidestepError(f"the seeds are {reprlib.repr(self.seeds)}, without {seed}")
+        stage = self.worlds[checks.one_of(world, "world", self.worlds)]
+        return Run(stage, self.agents[checks.one_of(agent, "agent", self.agents)], seed)
+
+
+def read_experiment(source: Source) -> Experiment:
+    document, files = source.document, Files(source.folder)
+    for key in document:
+        with source.blame(str(key)):
+            checks.one_of(key, "key", (*GENERAL_KEYS, *WORLD_SETTINGS, *AGENT_SETTINGS))
+    with source.blame("title"):
+        title = as_name(document.get("title", Path(source.name).stem), "title")
+    with source.blame("seeds"):
+        seeds = _seeds(document.get("seeds", USUAL_SEEDS))
+    agents = _variants(source, "agents", len(seeds))
+    worlds = {}
+    for name, variant in _variants(source, "worlds", len(seeds) * len(agents)).items():
+        with source.blame(*_place_of(source, "worlds", variant.table, "map")):
+            worlds[name] = files.stage(variant)
+            _try_world(worlds[name], seeds)
+    with source.blame("baseline"):
+        baseline = checks.one_of(document.get("baseline", next(iter(agents))), "baseline", agents)
+    return Experiment(source, title, seeds, worlds, agents, baseline, files.digests)
+
+
+def _seeds(value: Any) -> list[int]:
+    if not sweep.is_list(value):
+        return list(range(checks.whole_number(value, "seeds", 1, sweep.MAX_RUNS)))
+    seeds = [checks.as_seed(seed) for seed in sweep.items_of(value, "seeds")]
+    _require_distinct(seeds, "seed")
+    return seeds
+
+
+def _variants(source: Source, section: str, runs_each: int) -> dict[str, Variant]:
+    with source.blame(section):
+        tables = _tables(source.document, section)
+    variants: list[Variant] = []
+    for name, table in tables.items():
+        variants += _sweep_table(source, section, name, table)
+        with source.blame(section):
+            sweep.require_room(len(variants) * runs_each)
+    with source.blame(section):
+        _require_distinct((variant.name for variant in variants), section[:-1])
+    return {variant.name: variant for variant in variants}
+
+
+def _tables(document: Mapping[str, Any], section: str) -> Mapping[str, Any]:
+    """A section's tables by name. With no section, the keys at the top make the only one."""
+    tables = document.get(section, {"world" if section == "worlds" else "sidestep": {}})
+    if section not in document and section == "agents" and "agent" in document:
+        tables = {"agent": {}}
+    if section == "agents" and sweep.is_list(tables):
+        names = [sweep.describe(item) for item in sweep.items_of(tables, section)]
+        _require_distinct(names, "agent")
+        if not any(isinstance(item, Mapping) for item in tables):
+            tables = {name: {"agent": item} for name, item in zip(names, tables, strict=True)}
+    if not isinstance(tables, Mapping) or not tables:
+        raise SidestepError(f"{section} must be one or more tables, each headed [{section}.NAME]")
+    for name, table in tables.items():
+        as_name(name, f"a name in {section}")
+        if not isinstance(table, Mapping):
+            raise SidestepError(f"{name} belongs in a table headed [{section}.NAME]")
+    return tables
+
+
+def _sweep_table(source: Source, section: str, name: str, table: Any) -> Iterator[Variant]:
+    known = SECTIONS[section]
+    for key in table:
+        with source.blame(section, name, str(key)):
+            _require_key(key, section)
+    given = {key: source.document[key] for key in source.document if key in known} | dict(table)
+    if section == "agents":
+        given.setdefault("agent", name)
+    options = {}
+    for key, value in given.items():
+        with source.blame(*_place_of(source, section, name, key)):
+            found = sweep.choices([value] if is_one_place(key, value) else value, key)
+            options[key] = [
+                sweep.Choice(_read(source, section, key, one, name), swept) for one, swept in found
+            ]
+    with source.blame(*_place_of(source, section, name, "")):
+        combinations = sweep.combinations(options)
+    defaults = {key: setting.default for key, setting in known.items()}
+    return (Variant(name, defaults | chosen, swept) for chosen, swept in combinations)
+
+
+def _read(source: Source, section: str, key: str, value: Any, table: str) -> Any:
+    try:
+        return SECTIONS[section][key].read(value, key, source.folder)
+    except SidestepError as error:
+        if key == "agent" and value is table:
+            hint = 'A table with a name of its own needs a line such as agent = "sidestep"'
+            raise SidestepError(f"{error}. {hint}") from None
+        raise
+
+
+def _require_key(key: Any, section: str) -> None:
+    if key in GENERAL_KEYS:
+        raise SidestepError(f"{key} belongs at the top of the file, before any table")
+    for other, known in SECTIONS.items():
+        if key in known and other != section:
+            raise SidestepError(f"{key} belongs in [{other}.NAME], or at the top of the file")
+    checks.one_of(key, "key", SECTIONS[section])
+
+
+def _place_of(source: Source, section: str, table: str, key: str) -> tuple[str, ...]:
+    """The keys that lead to where a table's setting is written, or else to the table."""
+    tables = source.document.get(section)
+    if not isinstance(tables, Mapping):
+        return (key if key in source.document else section,)
+    if key in tables[table]:
+        return section, table, key
+    return (key,) if key in source.document else (section, table)
+
+
+def _require_distinct(values: Iterable[Any], what: str) -> None:
+    for value, count in collections.Counter(values).most_common(1):
+        if count > 1:
+            raise SidestepError(f"the {what} {value!r} comes twice")
+
+
+def _try_world(world: Stage, seeds: list[int]) -> None:
+    """A place that is free on one seed's generated map may be a wall on another's."""
+    next(world.trips(world.simulation(seeds[0]).map, seeds[0]))
+    if not world.loaded and (world.settings["start"] or world.settings["goal"]):
+        for seed in seeds[1:]:
+            try:
+                world.trips(world.map_for(seed), seed)
+            except SidestepError as error:
+                raise SidestepError(f"with seed {seed}, {error}") from None

@@ -1,0 +1,91 @@
+"""The report's two figures for a world."""
+
+import itertools
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from numpy.typing import NDArray
+
+from sidestep.experiments.scores import Score
+from sidestep.experiments.settings import Variant
+from sidestep.experiments.statistics import MEASURES, Estimate
+from sidestep.render.figures import COLOURS, new_figure, plain, series_style
+
+SAFETY, TIME = "collisions_per_1000_trips", "cost_over_shortest"
+MARKERS = "osD^vP"
+WIDE_RANGE = 30  # an axis turns logarithmic when its values differ by more than this factor
+
+
+def learning_curves(curves: Mapping[str, Mapping[float, Mapping[str, Estimate]]]) -> Figure:
+    """For each agent, the measures at each trip's number."""
+    figure, panels = new_figure(1, 2)
+    for axes, key in zip(panels, (SAFETY, "efficiency"), strict=True):
+        drawn = []
+        for index, (agent, curve) in enumerate(curves.items()):
+            mean, low, high = _arrays(point[key] for point in curve.values())
+            style = series_style(index)
+            axes.plot(list(curve), mean, label=plain(agent), marker=".", **style)
+            axes.fill_between(list(curve), low, high, color=style["color"], alpha=0.15, linewidth=0)
+            drawn += list(mean)
+        axes.set(xlabel="Trip", ylabel=MEASURES[key].label)
+        axes.locator_params(axis="x", integer=True)
+        if key == SAFETY:
+            _scale_collisions(axes, drawn)
+    _add_legend(figure, panels[0])
+    return figure
+
+
+def safety_against_time(scores: Sequence[Score], agents: Mapping[str, Variant]) -> Figure:
+    """A point for each agent. A line joins those that differ only in their last swept number."""
+    figure, (axes,) = new_figure(size=(7.5, 4.8))
+    families = itertools.groupby(scores, lambda score: _family(agents[score.agent]))
+    for index, (family, group) in enumerate(families):
+        members, colour = list(group), COLOURS[index % len(COLOURS)]
+        x, *x_ends = _arrays(score.means[TIME] for score in members)
+        y, *y_ends = _arrays(score.means[SAFETY] for score in members)
+        marks: dict[str, Any] = {"marker": MARKERS[index % len(MARKERS)], "color": colour}
+        axes.errorbar(
+            x, y, abs(y_ends - y), abs(x_ends - x), fmt="none", ecolor=colour, elinewidth=0.8
+        )
+        line = "-" if len(members) > 1 else "none"
+        axes.plot(x, y, label=plain(family), linestyle=line, **marks)
+        for score, point in zip(members, zip(x, y, strict=True), strict=True):
+            if score.failures:
+                axes.plot(*point, markerfacecolor="white", **marks)
+            if len(members) > 1:
+                label = plain(str([*agents[score.agent].swept.values()][-1]))
+                axes.annotate(label, point, (5, 5), textcoords="offset points", color=colour)
+    axes.set(xlabel=MEASURES[TIME].label, ylabel=MEASURES[SAFETY].label)
+    _scale_collisions(axes, [score.means[SAFETY].mean or 0 for score in scores])
+    _add_legend(figure, axes)
+    return figure
+
+
+def _family(agent: Variant) -> str:
+    """An agent's name, without the value of its last swept setting if that is a number."""
+    if agent.swept and isinstance([*agent.swept.values()][-1], int | float):
+        stem, key = agent.name.rpartition("=")[0].rsplit(" ", 1)
+        return f"{stem}, by {key}"
+    return agent.name
+
+
+def _arrays(estimates: Iterable[Estimate]) -> NDArray[np.float64]:
+    """Rows of means, lows and highs, with NaN where there is none."""
+    return np.array(list(estimates), float).T
+
+
+def _scale_collisions(axes: Axes, means: Sequence[float]) -> None:
+    positive = [mean for mean in means if mean > 0]
+    if positive and max(positive) > WIDE_RANGE * min(positive):
+        axes.set_yscale("symlog", linthresh=10 ** np.floor(np.log10(min(positive))), linscale=0.3)
+        axes.yaxis.set_major_formatter("{x:,g}")
+        axes.set_ylim(top=1.5 * max(positive))
+    axes.set_ylim(bottom=0)
+
+
+def _add_legend(figure: Figure, axes: Axes) -> None:
+    handles, labels = axes.get_legend_handles_labels()
+    figure.legend(handles, labels, loc="outside lower center", ncols=3, frameon=False)

@@ -1,0 +1,157 @@
+"""Users' own classes, named by import path or given as they are."""
+
+import contextlib
+import functools
+import hashlib
+import importlib
+import inspect
+import json
+import os
+import random
+import re
+import reprlib
+import sys
+import traceback
+import types
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sidestep.core import checks
+from sidestep.core.errors import SidestepError
+from sidestep.core.files import read_bytes
+
+_IMPORT_PATH = re.compile(r"(.+?)(?::|\.(?!.*[:.]))([^\W\d]\w*)")
+_MACHINERY = re.compile(r"<frozen |.*importlib|" + re.escape(str(Path(__file__).parents[1])))
+
+
+@dataclass(frozen=True)
+class Plugin:
+    """How to make an instance, in this process or on a machine that shares no disk with it."""
+
+    name: str
+    arguments: Mapping[str, Any]
+    module: str = ""  # the module to import, or the file that `code` came from
+    code: bytes | None = None
+    given: Callable[..., Any] | None = None  # the class itself, from Python
+
+    @property
+    def maker(self) -> Callable[..., Any]:
+        if self.given is not None:
+            return self.given
+        with explained(f"cannot load {self.name}"):
+            found = vars(_load(self.module, self.code))
+        makers = [name for name in found if callable(found[name]) and not name.startswith("__")]
+        wanted = re.split("[:.]", self.name)[-1]
+        return found[checks.one_of(wanted, f"class in {Path(self.module).name}:", makers)]  # type: ignore[no-any-return]
+
+    @property
+    def parameters(self) -> Mapping[str, inspect.Parameter]:
+        try:
+            return inspect.signature(self.maker).parameters
+        except ValueError:  # compiled classes have no signature
+            return {"any": inspect.Parameter("any", inspect.Parameter.VAR_KEYWORD)}
+
+    @property
+    def digest(self) -> str:
+        """A hash of the file that defines it."""
+        return _digest_of(self.maker) if self.code is None else _sha256(self.code)
+
+    def new(self, **offered: Any) -> Any:
+        """An instance, given its own arguments and those of `offered` that it names."""
+        wanted = {name: value for name, value in offered.items() if name in self.parameters}
+        own = json.loads(json.dumps(self.arguments))  # no instance may change another's
+        with explained(f"cannot make {self.name}"):
+            return self.maker(**wanted | own)
+
+
+def names_a_class(value: Any) -> bool:
+    return bool(_IMPORT_PATH.fullmatch(value)) if isinstance(value, str) else True
+
+
+def as_plugin(value: Any, folder: Path) -> Plugin:
+    """From `module:Class`, `file.py:Class`, a class, or a table of `class` and its arguments."""
+    arguments = dict(value) if isinstance(value, Mapping) else {"class": value}
+    named = arguments.pop("class", None)
+    try:
+        json.dumps(arguments, allow_nan=False)
+    except (TypeError, ValueError):
+        raise SidestepError("a class takes only text, finite numbers, flags and lists") from None
+    if isinstance(named, str) and (match := _IMPORT_PATH.fullmatch(named)):
+        module = match[1]
+        file = folder / (module if module.endswith(".py") else module.replace(".", "/") + ".py")
+        if module.endswith(".py") or os.path.isfile(file):  # noqa: PTH113 (Path's may raise)
+            plugin = Plugin(named, arguments, str(file), read_bytes(file))
+        else:
+            plugin = Plugin(named, arguments, module)
+    elif inspect.isclass(named) or inspect.isfunction(named):
+        plugin = Plugin(named.__name__, arguments, given=named)
+    else:
+        raise SidestepError(
+            "expected a class (not an instance, as each run needs a new one), its path such as "
+            f'"mine.py:Mine", or {{class = "mine.py:Mine", ...}}; not {reprlib.repr(value)}'
+        )
+    parameters = plugin.parameters
+    if all(parameter.kind != parameter.VAR_KEYWORD for parameter in parameters.values()):
+        for name in arguments:
+            checks.one_of(name, f"argument of {plugin.name}:", parameters)
+    return plugin
+
+
+@contextlib.contextmanager
+def explained(context: str) -> Iterator[None]:
+    """Turn a failure in a user's code into a message that says where it happened."""
+    try:
+        yield
+    except SidestepError as error:
+        raise SidestepError(f"{context}: {error}") from error.__cause__
+    except (Exception, SystemExit) as error:
+        frames = traceback.extract_tb(error.__traceback__)[1:]
+        own = [
+            frame
+            for frame in frames
+            if not _MACHINERY.match(frame.filename) and "site-packages" not in frame.filename
+        ]
+        place = f" ({own[-1].filename}, line {own[-1].lineno})" if own else ""
+        raise SidestepError(f"{context}: {type(error).__name__}: {error}{place}") from error
+
+
+@contextlib.contextmanager
+def seeded_globals(seed: int) -> Iterator[None]:
+    """Seed `random` and `numpy.random` for a while, so that a class that uses them repeats."""
+    before = random.getstate(), np.random.get_state()
+    random.seed(seed)
+    np.random.seed(divmod(seed, 2**32))
+    try:
+        yield
+    finally:
+        random.setstate(before[0])
+        np.random.set_state(before[1])
+
+
+@functools.cache
+def _load(module: str, code: bytes | None) -> types.ModuleType:
+    if code is None:
+        return importlib.import_module(module)
+    loaded = types.ModuleType(f"sidestep_plugin_{_sha256(code)[:16]}")
+    loaded.__file__, sys.modules[loaded.__name__] = module, loaded  # dataclasses look it up
+    if (beside := str(Path(module).parent)) not in sys.path:
+        sys.path.append(beside)
+    exec(compile(code, module, "exec"), vars(loaded))
+    return loaded
+
+
+@functools.cache
+def _digest_of(maker: Callable[..., Any]) -> str:
+    """A class from a notebook has no file, so only the very same class counts as unchanged."""
+    try:
+        return _sha256(Path(inspect.getfile(maker)).read_bytes())
+    except (TypeError, OSError):
+        return f"no file: {os.urandom(8).hex()}"
+
+
+def _sha256(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()

@@ -1,0 +1,58 @@
+"""Making a trip of a finished experiment again, to watch it."""
+
+import csv
+from collections.abc import Sequence
+from pathlib import Path
+
+from sidestep.core import checks
+from sidestep.core.errors import SidestepError, file_error
+from sidestep.core.files import AnyPath, as_path
+from sidestep.core.replay import GridReplay
+from sidestep.experiments.experiment import Experiment, read_experiment
+from sidestep.experiments.ledger import TRIPS
+from sidestep.experiments.manifest import difference, manifest_of, read_manifest, source_of
+from sidestep.experiments.runs import Row, Run, as_row, record
+from sidestep.render.tables import csv_cell
+from sidestep.simulation.trips import TripResult
+
+SIDE_BY_SIDE = 2
+
+
+def experiment_in(folder: AnyPath) -> Experiment:
+    """The experiment whose results a folder holds."""
+    return read_experiment(source_of(as_path(folder), read_manifest(as_path(folder))))
+
+
+def replay_trip(
+    experiment: Experiment, folder: Path, world: str, agents: Sequence[str], seed: int, trip: int
+) -> list[tuple[TripResult, GridReplay]]:
+    """A recording for each agent, checked against the trip's row in the folder."""
+    if not 1 <= len(agents) <= SIDE_BY_SIDE:
+        raise SidestepError("name one agent, or two to watch side by side")
+    runs = [experiment.run_of(world, agent, seed) for agent in agents]
+    checks.whole_number(trip, "trip", 0, runs[0].trip_count - 1)
+    recordings = []
+    for run in runs:
+        recorded = _recorded_row(folder / TRIPS, run, trip)
+        result, replay = record(run, trip)
+        if [str(value) for value in as_row(result)] != recorded:
+            why = difference(read_manifest(folder), manifest_of(experiment, folder))
+            raise SidestepError(
+                f"trip {trip} of {run} no longer goes as {TRIPS} says: "
+                + (why or "that file was edited, or a class draws on chance without its `seed`")
+            )
+        recordings.append((result, replay))
+    return recordings
+
+
+def _recorded_row(path: Path, run: Run, trip: int) -> list[str]:
+    names = csv_cell(run.world.name), csv_cell(run.agent.name), str(run.seed), str(trip)
+    wanted = dict(zip(("world", "agent", "seed", "trip"), names, strict=True)).items()
+    try:
+        with path.open(encoding="utf-8-sig", newline="") as file:
+            for row in csv.DictReader(file):
+                if wanted <= row.items():
+                    return [row.get(name, "") for name in Row._fields]
+    except (OSError, ValueError, csv.Error):
+        pass
+    raise file_error(path, "does not hold that trip. Run `sidestep compare` again to write it")

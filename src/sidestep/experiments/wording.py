@@ -1,0 +1,42 @@
+"""Scores as text, for the report and the terminal."""
+
+import math
+from collections.abc import Mapping
+
+from sidestep.experiments.scores import Score
+from sidestep.experiments.statistics import MEASURES, Estimate
+
+UNBROKEN_TO = "\N{NO-BREAK SPACE}to\N{NO-BREAK SPACE}"
+PARTIAL = "*"
+PARTIAL_NOTE = f"{PARTIAL} Over the trips that arrived only. Efficiency counts the others as 0."
+
+
+def measure_cells(
+    measures: Mapping[str, Estimate], is_partial: bool, signed: bool = False
+) -> dict[str, str]:
+    """By label. A cost that leaves failed trips out is marked."""
+    cells = {}
+    for key, (mean, low, high) in measures.items():
+        if key == "arrived":  # the count of failures stands beside these cells
+            continue
+        text = "none" if mean is None else _number(mean, key, signed)
+        text += PARTIAL if is_partial and key == "cost_over_shortest" else ""
+        if low is not None and high is not None and not math.isclose(low, high):
+            ends = _number(low, key, signed), _number(high, key, signed)
+            text += f" ({UNBROKEN_TO.join(ends)})"
+        cells[MEASURES[key].label] = text
+    return cells
+
+
+def failure_cell(score: Score) -> str:
+    counts = {"timed out": score.timeouts, "unreachable": score.unreachable}
+    return ", ".join(f"{count:,} {word}" for word, count in counts.items() if count) or "0"
+
+
+def _number(value: float, key: str, signed: bool) -> str:
+    sign = "+" if signed else ""
+    if key == "clean":
+        nearly_all = 0.999 < abs(value) < 1  # rounding must not hide a failure
+        return format(math.copysign(0.999, value) if nearly_all else value, f"{sign}.1%")
+    decimals = 3 if key in ("cost_over_shortest", "efficiency") else 0 if abs(value) >= 100 else 1
+    return format(value, f"{sign},.{decimals}f")
