@@ -127,7 +127,7 @@ def _parse_list(path: AnyPath, lines: Lines) -> Parsed:
 
     width, height = int(x.max()) + 1, int(y.max()) + 1
     _check_size(path, (width, height), numbers[np.maximum(x, y).argmax()])
-    refuse((walls > 1).any(axis=1), "has a wall that is neither 0 nor 1")
+    refuse(walls.max(axis=1) > 1, "has a wall that is neither 0 nor 1")
     listed, firsts = np.unique(y * width + x, return_index=True)
     refuse(~np.isin(np.arange(len(x)), firsts), "is listed twice")
     if len(listed) < width * height:
