@@ -1,0 +1,1 @@
+"""Exploring a static maze: the second paper's explorers, replanning, and proofs."""

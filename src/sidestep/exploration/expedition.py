@@ -1,0 +1,112 @@
+"""One exploration from start to verdict: an explorer's own walk, and then the proof."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sidestep.core.compiled import Array
+from sidestep.core.grid import Cell
+from sidestep.exploration import course
+from sidestep.exploration.explorer import Explorer, Task, blank_chart, to_cells
+from sidestep.exploration.proof import DIAGONAL_LENGTH, TOLERANCE, new_prover, sure_route
+from sidestep.exploration.q_learning import new_q_learner
+from sidestep.exploration.replanning import Replanner, Watchful, optimistic_length
+from sidestep.exploration.result import Exploration, Outcome, path_length
+from sidestep.exploration.shortcuts import omit_closed_loops, pinch_loops
+from sidestep.routing.chart import GOAL
+from sidestep.routing.planner import new_planner
+
+TRAINING_BATCH = 1_000_000  # moves between chances for Ctrl-C
+
+
+class Expedition:
+    """`sight` is in squares."""
+
+    def __init__(self, blocked: NDArray[np.bool_], task: Task, sight: int = 1) -> None:
+        self.task, self.sight = task, sight
+        self.chart = blank_chart(task)
+        self.planner = new_planner(self.chart)
+        self.course = course.new_course(blocked, task, self.chart, sight)
+        self.proof_travel = 0
+
+    @property
+    def trail(self) -> Array:
+        return self.course.trail[: self.course.state["length"]]
+
+    @property
+    def at_goal(self) -> bool:
+        return bool(self.chart.flags[self.trail[-1]] & GOAL)
+
+    def follow(self, explorer: Explorer, max_moves: float = math.inf) -> None:
+        """Walk on until the explorer stops, or the trail has `max_moves` moves."""
+        batch = max(8, min(2**25 // len(self.chart.flags), 4096))  # a move may search the whole map
+        stopped = False
+        while not stopped and len(self.trail) <= max_moves:
+            limit = int(min(len(self.trail) + batch, max_moves + 1))
+            self.course = course.with_room(self.course, limit)
+            stopped = course.walk(self.course, self.chart, explorer, limit)
+
+    def train(self, seed: int, episode_moves: int, max_moves: int) -> None:
+        """Q-learning. The episode that passes `max_moves` in all is the last."""
+        learner = new_q_learner(self.task, self.chart, seed)
+        shortest = course.true_length(self.course.walls.view(bool), self.task)
+        training = course.Training(Watchful(learner, self.planner), learner, shortest)
+        self.course = course.with_room(self.course, episode_moves + 1)
+        done = False
+        while not done and (travel := int(self.course.state["travel"])) < max_moves:
+            limit = min(travel + TRAINING_BATCH, max_moves)
+            done = course.train(self.course, self.chart, training, limit)
+
+    def prove(self) -> Array | None:
+        """Walk on to a goal, and then until a route is proven shortest. None if there is none."""
+        before, route = len(self.trail), None
+        self.follow(Replanner(self.planner))
+        if self.at_goal:
+            prover = new_prover(self.task, self.chart, self.planner, self.sight)
+            self.follow(prover)
+            route = sure_route(prover)[:: self.task.hop]
+        self.proof_travel = len(self.trail) - before
+        return route
+
+    def charted_route(self) -> Array:
+        """The shortest route through cells seen free, once a goal has been reached."""
+        return sure_route(new_prover(self.task, self.chart, self.planner))[:: self.task.hop]
+
+    def second_path(self, pinch: bool = True) -> Array:
+        """The trail after Closed-Loop Omitting and Loop Pinching."""
+        path, places = self.trail.copy(), np.zeros(len(self.chart.flags), np.int32)
+        length = omit_closed_loops(path, len(path), places)
+        if pinch:
+            length = pinch_loops(path, length, places, self.chart, self.task.hop)
+        return path[:length]
+
+    def verdict(self, route: Array | None) -> Exploration:
+        """Whoever walked, only the chart decides what is proven."""
+        optimistic = optimistic_length(self.planner, self.chart, self.trail[0])
+        outcome: Outcome = "unreachable" if optimistic == math.inf else "stuck"
+        squares = [] if route is None else self.squares(route)
+        return Exploration(
+            outcome="reached" if squares else outcome,
+            walk=self.squares(self.trail),
+            route=squares,
+            route_length=path_length(squares),
+            proven_shortest=bool(squares) and _planned_length(squares) < optimistic + TOLERANCE,
+            route_moves=0 if route is None else len(route) - 1,
+            travel=int(self.course.state["travel"]),
+            proof_travel=self.proof_travel,
+            episodes=max(1, int(self.course.state["episodes"])),
+        )
+
+    def squares(self, path: Array) -> list[Cell]:
+        """A path's cells and, in a micromouse maze, the gaps between them."""
+        if self.task.thin_walls:
+            doubled = np.repeat(path, 2)
+            path = (doubled[:-1] + doubled[1:]) // 2
+        return to_cells(self.chart, path)
+
+
+def _planned_length(route: list[Cell]) -> float:
+    """A length as the planner counts it, with its fraction for sqrt(2)."""
+    is_diagonal = np.diff(route, axis=0).all(axis=1)
+    return float(np.where(is_diagonal, DIAGONAL_LENGTH, 1.0).sum())
