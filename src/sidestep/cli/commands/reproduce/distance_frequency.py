@@ -1,0 +1,67 @@
+"""`sidestep reproduce distance-frequency`: the second paper's results, beside ours."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from rich.table import Table
+
+from sidestep.cli import console
+from sidestep.core.errors import file_error
+
+if TYPE_CHECKING:
+    from sidestep.reproduce.distance_frequency.study import Results
+
+OutOption = Annotated[Path, typer.Option(help="The folder for the results.")]
+MazesOption = Annotated[
+    int, typer.Option(help="Random mazes in the largest samples. The others scale with it.")
+]
+
+
+def command(
+    out: OutOption = Path("distance-frequency"),
+    mazes: MazesOption = 2500,
+    seed: console.SeedOption = 0,
+    json: console.JsonOption = False,
+) -> None:
+    """Distance-and-Frequency exploration (Al-Dayaa and Megherbi, 2006)."""
+    from sidestep.reproduce.distance_frequency import report
+    from sidestep.reproduce.distance_frequency.study import run_study
+
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise file_error(out, f"cannot be made a folder: {error.strerror}") from None
+    with console.progress_bar("Exploring") as show:
+        results = run_study(mazes, seed, show)
+        report.Writer(results, out).write()
+    if json:
+        console.print_json(_facts(results))
+        return
+    for title, header, rows in (
+        ("How often the paper's claims fail", report.FAILURE_HEADER, report.failure_rows(results)),
+        ("Mean moves", report.TRAVEL_HEADER, report.travel_rows(results)),
+    ):
+        table = Table(*header, box=None, pad_edge=False)
+        for row in rows:
+            table.add_row(*row)
+        console.output.print(title, style="bold")
+        console.output.print(table, "")
+    console.output.print(report.saving_sentence(results))
+    console.output.print(f"Report: {out / report.REPORT}", soft_wrap=True)
+
+
+def _facts(results: "Results") -> dict[str, Any]:
+    from sidestep.reproduce.distance_frequency.mazes import letters
+
+    return {
+        "failures": [
+            {"size": size, "lemma_2": lemma._asdict(), "second_path": second._asdict()}
+            for size, (lemma, second) in results.failures.items()
+        ],
+        "counterexamples": [letters(maze).split() for maze in results.counterexamples],
+        "cpu_time_saving": results.saving,
+        "travel": [
+            {"size": size, **row._asdict()} for size, rows in results.travel.items() for row in rows
+        ],
+    }

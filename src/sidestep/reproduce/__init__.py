@@ -1,0 +1,1 @@
+"""The two papers, run again: their tables and figures beside ours."""

@@ -1,0 +1,101 @@
+"""Two claims of the paper that are false: how often they fail, and in how small a maze."""
+
+import itertools
+import math
+from typing import NamedTuple
+
+import numpy as np
+from scipy.stats import binomtest
+
+from sidestep.core.compiled import Array, kernel
+from sidestep.core.map import Map
+from sidestep.exploration.explorer import blank_chart
+from sidestep.exploration.replanning import optimistic_length
+from sidestep.reproduce.distance_frequency.mazes import solvable_mazes, task_of
+from sidestep.reproduce.distance_frequency.method import NEVER, Trial, new_trial, run_method
+from sidestep.routing.chart import WALL, Chart, cell_at
+from sidestep.routing.planner import Planner, new_planner
+
+CLAIMS = ("Lemma 2: a repeated move means the goal is unreachable", "The second path is shortest")
+LEMMA, SECOND_PATH = range(2)
+
+
+class Share(NamedTuple):
+    """With its 95% Wilson interval."""
+
+    share: float
+    low: float
+    high: float
+
+
+def failure_rates(size: tuple[int, int], count: int, seed: int) -> list[Share]:
+    """For each claim, the share of solvable mazes in which it fails."""
+    failures = np.zeros(len(CLAIMS), int)
+    for maze, shortest in solvable_mazes(size, count, seed):
+        trial = new_trial(maze)
+        run_method(trial, 1)
+        failures[LEMMA] += trial.findings["given_up_at"] != NEVER
+        failures[SECOND_PATH] += trial.findings["second_moves"] != shortest
+    intervals = (binomtest(found, count).proportion_ci(method="wilson") for found in failures)
+    return [
+        Share(found / count, float(interval.low), float(interval.high))
+        for found, interval in zip(failures.tolist(), intervals, strict=True)
+    ]
+
+
+def smallest_counterexamples() -> list[Map]:
+    """For each claim, a maze of the least area in which it fails, with the fewest walls.
+
+    Every maze is tried, with every start and goal, in order of area.
+    """
+    found: dict[int, Map] = {}
+    area = 1
+    while len(found) < len(CLAIMS):
+        area += 1
+        shapes = [(width, area // width) for width in range(1, area + 1) if area % width == 0]
+        failing = [example for shape in shapes for example in _counterexamples(*shape)]
+        for claim, maze in sorted(failing, key=lambda example: int(example[1].blocked.sum())):
+            found.setdefault(claim, maze)
+    return [found[claim] for claim in range(len(CLAIMS))]
+
+
+def _counterexamples(width: int, height: int) -> list[tuple[int, Map]]:
+    """For each start, goal and claim, the failing maze with the fewest walls."""
+    cells = [(x, y) for y in range(height) for x in range(width)]
+    patterns = np.array(sorted(range(2 ** (len(cells) - 2)), key=int.bit_count))
+    found = []
+    for start, goal in itertools.permutations(cells, 2):
+        empty = Map(np.zeros((height, width), bool), start, (goal,))
+        others = np.array([cell for cell in cells if cell not in (start, goal)], int).reshape(-1, 2)
+        truth, first = blank_chart(task_of(empty)), np.full(len(CLAIMS), NEVER)
+        _try_patterns(new_trial(empty), Oracle(truth, new_planner(truth)), others, patterns, first)
+        for claim in np.flatnonzero(first != NEVER).tolist():
+            blocked = empty.blocked.copy()
+            blocked[others[:, 1], others[:, 0]] = first[claim] >> np.arange(len(others)) & 1
+            found.append((claim, Map(blocked, start, (goal,))))
+    return found
+
+
+class Oracle(NamedTuple):
+    chart: Chart  # the true walls
+    planner: Planner
+
+
+@kernel
+def _try_patterns(
+    trial: Trial, oracle: Oracle, cells: Array, patterns: Array, first: Array
+) -> None:
+    """Each bit of a pattern walls one of `cells`. Note the first to fail each claim."""
+    for pattern in patterns:
+        for index in range(len(cells)):
+            x, y, wall = cells[index, 0], cells[index, 1], pattern >> index & 1
+            trial.course.walls[y, x] = wall
+            oracle.chart.flags[cell_at(oracle.chart.state, x, y)] = WALL * wall
+        oracle.planner.restart(oracle.chart)
+        shortest = optimistic_length(oracle.planner, oracle.chart, trial.course.trail[0])
+        if shortest < math.inf:
+            run_method(trial, 1)
+            if first[LEMMA] == NEVER and trial.findings.given_up_at != NEVER:
+                first[LEMMA] = pattern
+            if first[SECOND_PATH] == NEVER and trial.findings.second_moves != shortest:
+                first[SECOND_PATH] = pattern

@@ -1,0 +1,74 @@
+"""The paper's situations, walked by its explorers and drawn."""
+
+from typing import NamedTuple
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from sidestep.core.grid import Cell
+from sidestep.core.map import Map
+from sidestep.exploration.api import explore
+from sidestep.exploration.distance import new_distance_frequency
+from sidestep.exploration.expedition import Expedition
+from sidestep.exploration.replanning import Watchful
+from sidestep.render.figures import COLOURS, draw_map, new_figure
+from sidestep.reproduce.distance_frequency.mazes import task_of
+from sidestep.reproduce.distance_frequency.method import NEVER, new_trial, run_method
+
+
+class Panel(NamedTuple):
+    title: str
+    maze: Map
+    path: list[Cell]
+
+    @property
+    def moves(self) -> int:
+        return len(self.path) - 1
+
+
+def distance_only(maze: Map) -> Panel:
+    result = explore(maze, explorer="distance", prove=False)
+    return Panel(f"Distance-Only: {result.outcome}", maze, result.walk)
+
+
+def distance_frequency(maze: Map) -> list[Panel]:
+    """The first path, then with Closed-Loop Omitting, then with Loop Pinching too."""
+    expedition = Expedition(maze.blocked, task_of(maze))
+    explorer = new_distance_frequency(expedition.task, expedition.chart)
+    expedition.follow(Watchful(explorer, expedition.planner))
+    paths = {
+        "Distance-and-Frequency": expedition.trail,
+        "After CLO": expedition.second_path(pinch=False),
+        "After CLO and LP": expedition.second_path(),
+    }
+    return [Panel(title, maze, expedition.squares(path)) for title, path in paths.items()]
+
+
+def lemma_2(maze: Map) -> Panel:
+    """The first path, as far as the paper's rule lets it go."""
+    trial, walk = new_trial(maze), distance_frequency(maze)[0].path
+    run_method(trial, 1)
+    if trial.findings["given_up_at"] == NEVER:
+        return Panel("The paper's rule: reached", maze, walk)
+    return Panel("The paper's rule: unreachable", maze, walk[: trial.findings["given_up_at"] + 1])
+
+
+def proven(maze: Map) -> Panel:
+    result = explore(maze)
+    if result.route:
+        return Panel("Proven shortest", maze, result.route)
+    return Panel(f"Replanning: proven {result.outcome}", maze, result.walk)
+
+
+def draw_panels(panels: list[Panel]) -> Figure:
+    figure, all_axes = new_figure(1, len(panels), size=(3.1 * len(panels), 3.4))
+    for axes, panel in zip(all_axes, panels, strict=True):
+        draw_map(axes, panel.maze)
+        axes.set_title(f"{panel.title}\n{panel.moves} moves", fontsize=10)
+        # The line drifts within its cells, so that a second visit does not hide the first.
+        revisits = len(set(panel.path)) < len(panel.path)
+        drift = np.linspace(-0.25, 0.25, len(panel.path))[:, None] * revisits
+        x, y = (np.array(panel.path) + drift).T
+        arrows = x[:-1], y[:-1], np.diff(x), np.diff(y)
+        axes.quiver(*arrows, angles="xy", scale_units="xy", scale=1, width=0.012, color=COLOURS[0])
+    return figure
