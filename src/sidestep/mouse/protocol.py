@@ -1,0 +1,35 @@
+"""mms's text protocol: the mouse prints a command, and reads a reply unless it was drawing."""
+
+import sys
+from collections.abc import Callable
+
+from sidestep.core.errors import SidestepError
+
+Exchange = Callable[[str], str]  # sends a command, and gives the reply or ""
+
+DRAWING = frozenset(
+    [
+        "setWall",
+        "clearWall",
+        "setColor",
+        "clearColor",
+        "clearAllColor",
+        "setText",
+        "clearText",
+        "clearAllText",
+    ]
+)
+
+
+class MouseFailure(SidestepError):
+    """A mouse did something that ends its attempt at a maze."""
+
+
+def over_standard_streams(command: str) -> str:
+    print(command, flush=True)
+    if command.split()[0] in DRAWING:
+        return ""
+    reply = sys.stdin.readline()
+    if not reply:
+        raise SidestepError(f"the simulator closed without answering {command!r}")
+    return reply.strip()
