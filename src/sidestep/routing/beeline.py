@@ -12,6 +12,8 @@ from sidestep.routing.chart import Chart, offset_to_goals
 class Beeline(NamedTuple):
     """An explorer whose cost to go is the Euclidean distance. It suits only open arenas."""
 
+    scale: float = 1.0  # the paper gives none
+
     def restart(self, chart: Chart) -> None:
         chart.state.change_count = 0
 
@@ -20,7 +22,7 @@ class Beeline(NamedTuple):
 
     def cost_to_go(self, chart: Chart, cell: int) -> float:
         dx, dy = offset_to_goals(chart.state, cell)
-        return math.sqrt(dx * dx + dy * dy)
+        return self.scale * math.sqrt(dx * dx + dy * dy)
 
     def route_move(self, chart: Chart, cell: int) -> int:
         return NO_MOVE
