@@ -2,10 +2,12 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from sidestep.core.compiled import Array, inline
 from sidestep.core.grid import BLOCKED, NO_MOVE, UNSEEN
 from sidestep.core.sight import Sight
-from sidestep.world.crowd import Crowd, crowd_cell
+from sidestep.world.crowd import VACANT, Crowd, crowd_cell
 
 
 class Sensor(NamedTuple):
@@ -18,16 +20,28 @@ class Sensor(NamedTuple):
 def see_walls(walls: Array, x: int, y: int, occlusion: bool, view: Array) -> None:
     """Fill a view centred on `(x, y)` from int8 `walls[y, x]`. Outside the map is blocked."""
     radius = len(view) // 2
-    height, width = walls.shape
-    for dy in range(-radius, radius + 1):
-        for dx in range(-radius, radius + 1):
-            inside = 0 <= x + dx < width and 0 <= y + dy < height
-            view[dy + radius, dx + radius] = walls[y + dy, x + dx] if inside else BLOCKED
+    left, top, right, bottom = _on_map(walls, x, y, radius)
+    if right - left < len(view) or bottom - top < len(view):
+        for spot in range(view.size):
+            view.flat[spot] = BLOCKED
+    for row in range(top, bottom):
+        true = walls[np.uint64(row), left:right]
+        seen = view[np.uint64(row - y + radius), left - x + radius :]
+        for column in range(len(true)):
+            seen[column] = true[column]
     if occlusion:
         for dy in range(-radius, radius + 1):
             for dx in range(-radius, radius + 1):
                 if _is_hidden(walls, x, y, dx, dy):
                     view[dy + radius, dx + radius] = UNSEEN
+
+
+@inline
+def _on_map(walls: Array, x: int, y: int, radius: int) -> tuple[int, int, int, int]:
+    """Left, top, and just past the right and bottom, of the part of a view that is on the map."""
+    height, width = walls.shape
+    left, top = max(x - radius, 0), max(y - radius, 0)
+    return left, top, min(x + radius + 1, width), min(y + radius + 1, height)
 
 
 @inline
@@ -52,16 +66,30 @@ def sense(sensor: Sensor, walls: Array, crowd: Crowd, sight: Sight) -> None:
     observer, radius, count = sight.observer, len(sight.cells) // 2, 0
     x, y = observer.x, observer.y
     see_walls(walls, x, y, sensor.occlusion, sight.cells)
-    for row in range(max(y - radius, 0), min(y + radius + 1, walls.shape[0])):
-        for column in range(max(x - radius, 0), min(x + radius + 1, walls.shape[1])):
-            cell = crowd_cell(crowd, column, row)
-            index = crowd.occupants[cell] - 1
-            if index < 0 or crowd.movers[index].cell != cell:
-                continue
-            if sight.cells[row - y + radius, column - x + radius] != UNSEEN:
-                sighting = sight.movers[count]
-                sighting.x, sighting.y = column, row
-                sighting.id = count if sensor.anonymous else index
-                sighting.intent = int(crowd.movers[index].move) if sensor.announce else NO_MOVE
-                count += 1
+    for found in range(_list_occupied(walls, crowd, sight) if len(crowd.movers) else 0):
+        column, row = sight.movers[found].x, sight.movers[found].y
+        cell = np.uint64(crowd_cell(crowd, column, row))
+        index = crowd.occupants[cell] - 1
+        mover, sighting = crowd.movers[np.uint64(index)], sight.movers[np.uint64(count)]
+        sighting.x, sighting.y = column, row
+        sighting.id = count if sensor.anonymous else index
+        sighting.intent = int(mover.move) if sensor.announce else NO_MOVE
+        seen = sight.cells[np.uint64(row - y + radius), np.uint64(column - x + radius)] != UNSEEN
+        count += int(seen & (mover.cell == cell))
     observer.mover_count, observer.anonymous = count, sensor.anonymous
+
+
+@inline
+def _list_occupied(walls: Array, crowd: Crowd, sight: Sight) -> int:
+    """Put the cells in view that a mover holds or has claimed in `sight.movers`. Count them.
+
+    Each cell is written, and kept by counting it: a branch here could not be predicted.
+    """
+    observer, count = sight.observer, 0
+    left, top, right, bottom = _on_map(walls, observer.x, observer.y, len(sight.cells) // 2)
+    for row in range(top, bottom):
+        for column in range(left, right):
+            sighting = sight.movers[np.uint64(count)]
+            sighting.x, sighting.y = column, row
+            count += int(crowd.occupants[np.uint64(crowd_cell(crowd, column, row))] > VACANT)
+    return count
