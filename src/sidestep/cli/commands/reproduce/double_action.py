@@ -1,0 +1,65 @@
+"""`sidestep reproduce double-action`: the first paper's results, beside ours."""
+
+import os
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from rich.table import Table
+
+from sidestep.avoid.learning import Learning
+from sidestep.cli.console import JsonOption, output, print_json, print_summary, progress_bar
+from sidestep.core.errors import file_error
+
+
+def _learning(text: str) -> Any:
+    return typer.Option(help=text, rich_help_panel="Learning")
+
+
+_UPDATE = "A next state's value: mean (equation 3), max (equation 2), predicted or expected."
+
+
+def command(
+    out: Annotated[Path, typer.Option(help="The folder for the results.")] = Path("double-action"),
+    episodes: Annotated[int, typer.Option(help="Episodes in each run.")] = 2000,
+    seeds: Annotated[int, typer.Option(help="Runs of each setting.")] = 5,
+    seed: Annotated[int, typer.Option(help="The first run's seed.")] = 0,
+    workers: Annotated[int | None, typer.Option(help="Threads. By default, one a core.")] = None,
+    update: Annotated[str, _learning(_UPDATE)] = Learning.update,
+    combine: Annotated[str, _learning("Join obstacles' values by sum or max.")] = Learning.combine,
+    penalty: Annotated[float, _learning("What a collision costs the learner.")] = Learning.penalty,
+    rate: Annotated[float, _learning("Alpha.")] = Learning.rate,
+    discount: Annotated[float, _learning("Gamma.")] = Learning.discount,
+    as_json: JsonOption = False,
+) -> None:
+    """Double-Action Q-learning (Ngai and Yung, 2005)."""
+    from sidestep.reproduce.double_action import analysis, report
+    from sidestep.reproduce.double_action.study import Study, run_study
+
+    learning = Learning(rate, discount, penalty, update, combine, pretrained=False)
+    study = Study(learning, episodes, seeds, seed)
+    try:
+        out.mkdir(parents=True, exist_ok=True)  # find out now, not after the work
+    except OSError as error:
+        raise file_error(out, f"cannot be made a folder: {error.strerror}") from None
+    with progress_bar("Settings") as progress:
+        outcomes = run_study(study, os.cpu_count() or 1 if workers is None else workers, progress)
+        report.Writer(study, outcomes, out).write()
+
+    claims = analysis.judge_claims(study, outcomes)
+    if as_json:
+        rows = [
+            analysis.summary_row(setting, outcomes[setting])
+            | {"paper_sum_of_rewards": analysis.published(analysis.sum_of_rewards, setting)}
+            for setting in study.table_1
+        ]
+        print_json({"rows": rows, "claims": [claim._asdict() for claim in claims]})
+        return
+    table = Table(*report.DENSITY_HEADER, box=None, pad_edge=False)
+    for row in report.beside_paper(study, outcomes, analysis.sum_of_rewards):
+        table.add_row(*row)
+    output.print("Sum of rewards, with the paper's in brackets", style="bold")
+    output.print(table, "")
+    for claim, holds, evidence in claims:
+        print_summary(claim, {"Holds" if holds else "Fails": evidence})
+    output.print(f"\nReport: {out / report.REPORT}")

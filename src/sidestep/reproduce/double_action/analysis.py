@@ -1,0 +1,131 @@
+"""The paper's measures, with confidence intervals over seeds, and whether its claims hold."""
+
+import itertools
+import math
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from scipy.special import stdtrit
+
+from sidestep.core.compiled import Array
+from sidestep.reproduce.double_action import paper
+from sidestep.reproduce.double_action.study import Outcome, Outcomes, Study
+from sidestep.reproduce.double_action.trial import CAUSES, Setting
+from sidestep.simulation.arena import SHORTEST
+
+NEAR = 2.5  # the factor within which a figure counts as reproduced
+FEWER = 0.9  # the share of Q-learning's collisions that DAQL should save in a crowd
+
+Measure = Callable[[Outcome], Array]  # gives a value for each seed
+
+
+class Claim(NamedTuple):
+    claim: str
+    holds: bool
+    evidence: str
+
+
+def collisions(outcome: Outcome) -> Array:
+    return outcome.collisions.sum(axis=1)  # type: ignore[no-any-return]
+
+
+def sum_of_rewards(outcome: Outcome) -> Array:
+    """Scored at the paper's -10 a collision, whatever penalty the agent learned from."""
+    return paper.COLLISION_REWARD * collisions(outcome)
+
+
+def mean_steps(outcome: Outcome) -> Array:
+    return outcome.steps.mean(axis=1)  # type: ignore[no-any-return]
+
+
+def percent_over_shortest(outcome: Outcome) -> Array:
+    return 100 * (mean_steps(outcome) / SHORTEST - 1)
+
+
+PUBLISHED: dict[Measure, Any] = {
+    sum_of_rewards: paper.SUM_OF_REWARDS,
+    percent_over_shortest: paper.PERCENT_OVER_SHORTEST,
+}
+
+
+def interval(by_seed: Array) -> tuple[Any, Any]:
+    """The mean over the first axis, and half the width of Student's 95% interval round it."""
+    seeds = len(by_seed)
+    error = by_seed.std(axis=0, ddof=1) / math.sqrt(seeds)
+    return by_seed.mean(axis=0), stdtrit(seeds - 1, 0.975) * error
+
+
+def published(measure: Measure, setting: Setting) -> float | None:
+    """The paper's figure for this agent, accuracy and density, if it gives one."""
+    if measure is collisions:
+        rewards = published(sum_of_rewards, setting)
+        return None if rewards is None else rewards / paper.COLLISION_REWARD
+    if measure is mean_steps:
+        percent = published(percent_over_shortest, setting)
+        return None if percent is None else SHORTEST * (1 + percent / 100)
+    row = PUBLISHED[measure].get((setting.agent, setting.accuracy), ())
+    return dict(zip(paper.DENSITIES, row, strict=False)).get(setting.obstacles)
+
+
+def factor_apart(ours: float, theirs: float) -> float:
+    return max(ours / theirs, theirs / ours) if ours else math.inf
+
+
+def summary_row(setting: Setting, outcome: Outcome) -> dict[str, Any]:
+    """Means over the seeds. Each `_ci` is half the width of a 95% confidence interval."""
+    row: dict[str, Any] = {
+        "agent": setting.agent,
+        "accuracy": setting.accuracy,
+        "obstacles": setting.obstacles,
+        **{name: getattr(setting.learning, name) for name in ("penalty", "update", "combine")},
+    }
+    for measure in (sum_of_rewards, collisions, mean_steps):
+        row[measure.__name__], row[f"{measure.__name__}_ci"] = map(
+            float, interval(measure(outcome))
+        )
+    row |= dict(zip(CAUSES, outcome.causes.mean(axis=0).tolist(), strict=True))
+    return row | {"timeouts": float(outcome.timeouts.mean())}
+
+
+def judge_claims(study: Study, outcomes: Outcomes) -> list[Claim]:
+    def count(setting: Setting) -> float:
+        return float(collisions(outcomes[setting]).mean())
+
+    accuracies = [accuracy for agent, accuracy in paper.SUM_OF_REWARDS if agent == "daql"]
+    by_accuracy = {
+        obstacles: [count(study.setting("daql", accuracy, obstacles)) for accuracy in accuracies]
+        for obstacles in paper.DENSITIES
+    }
+    rivals = {obstacles: list(map(count, study.rivals(obstacles))) for obstacles in (50, 100)}
+    saved = {n: 1 - daql / plain if plain else 0.0 for n, (daql, plain) in rivals.items()}
+    return [
+        _nearness("Every cell of Table 1", sum_of_rewards, study, outcomes),
+        _nearness(f"Every share of steps over {SHORTEST}", percent_over_shortest, study, outcomes),
+        Claim(
+            "More accurate prediction gives fewer collisions at every density",
+            all(a < b for counts in by_accuracy.values() for a, b in itertools.pairwise(counts)),
+            "; ".join(
+                f"{obstacles} obstacles: " + ", ".join(f"{n:.0f}" for n in counts)
+                for obstacles, counts in by_accuracy.items()
+            ),
+        ),
+        Claim(
+            f"In a crowd DAQL has at least {FEWER:.0%} fewer collisions than Q-learning",
+            min(saved.values()) >= FEWER,
+            "; ".join(f"{n} obstacles: {share:.1%} fewer" for n, share in saved.items()),
+        ),
+    ]
+
+
+def _nearness(subject: str, measure: Measure, study: Study, outcomes: Outcomes) -> Claim:
+    factors = {
+        setting: factor_apart(float(measure(outcomes[setting]).mean()), theirs)
+        for setting in study.table_1
+        if (theirs := published(measure, setting)) is not None
+    }
+    worst = max(factors, key=factors.__getitem__)
+    return Claim(
+        f"{subject} is within a factor of {NEAR} of the paper's",
+        factors[worst] <= NEAR,
+        f"the farthest is {factors[worst]:.2f}: {worst.label}, {worst.obstacles} obstacles",
+    )

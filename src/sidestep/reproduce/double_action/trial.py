@@ -1,0 +1,119 @@
+"""One learner in the paper's arena, episode after episode, with the cause of each collision."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from sidestep.agent.navigator import Navigator
+from sidestep.agent.pipeline import Agent
+from sidestep.avoid.learning import Learning
+from sidestep.avoid.scene import TIE, Scene, progress
+from sidestep.core.compiled import Array, Record, inline, kernel, new_record
+from sidestep.core.grid import FIRST_DIAGONAL
+from sidestep.predict.tracks import Tracks, collides
+from sidestep.simulation import arena, loop
+from sidestep.world.world import World
+
+CAUSES = ("trap", "overruled", "unforeseen")
+TRAP, OVERRULED, UNFORESEEN = range(len(CAUSES))
+BURST = 50_000  # steps, after which Python can hear Ctrl-C
+
+
+@dataclass(frozen=True)
+class Setting:
+    agent: str  # daql or q-learning
+    obstacles: int
+    learning: Learning
+
+    @property
+    def accuracy(self) -> float | None:
+        """None for Q-learning, which uses no prediction."""
+        return self.learning.accuracy if self.agent == "daql" else None
+
+    @property
+    def label(self) -> str:
+        return "Q-learning" if self.accuracy is None else f"DAQL {self.accuracy:.0%}"
+
+
+class Trial:
+    """A run of episodes, through which the agent keeps what it learns.
+
+    Attributes:
+        trips: A `loop.TRIP` for each episode.
+        causes: How many of an episode's collisions had each of `CAUSES`.
+    """
+
+    def __init__(self, setting: Setting, seed: int, episodes: int) -> None:
+        self.simulation = arena.paper_arena(setting.obstacles, seed)
+        self.navigator = Navigator(
+            self.simulation.map,
+            arena.GOAL,
+            seed=seed,
+            agent=setting.agent,
+            explorer="beeline",
+            learning=setting.learning,
+        )
+        self.trips = np.zeros(episodes, loop.TRIP)
+        self.trips["number"], self.trips["goal_count"] = np.arange(episodes), 1
+        self.trips["start_x"], self.trips["start_y"] = arena.START
+        self.causes = np.zeros((episodes, len(CAUSES)), np.int64)
+        self._run = new_record(loop.RUN, max_steps=self.simulation.max_steps)
+        self._goals = np.array([arena.GOAL], np.int64)
+
+    @property
+    def episode(self) -> int:
+        """The one under way, counted from 0."""
+        return int(self._run["done"])
+
+    @property
+    def finished(self) -> bool:
+        return self.episode == len(self.trips)
+
+    def advance(self, steps: int = BURST, until: int | None = None) -> None:
+        """Take at most `steps` steps, and stop before the episode `until`."""
+        world, agent, trips = self.simulation.world, self.navigator.parts, self.trips[:until]
+        _run_and_diagnose(world, agent, self._run, trips, self._goals, self.causes, steps)
+
+
+@kernel
+def _run_and_diagnose(
+    world: World, agent: Agent, run: Record, trips: Array, goals: Array, causes: Array, steps: int
+) -> None:
+    while steps > 0 and run.done < len(trips):
+        loop.run_steps(world, agent, run, trips, goals, 1)
+        if run.begun and world.sight.observer.collided:
+            causes[run.done, collision_cause(agent.scene)] += 1
+        steps -= 1
+
+
+@kernel
+def collision_cause(scene: Scene) -> int:
+    """Why the move just chosen collides.
+
+    In a trap every move does. Avoidance was overruled by goal seeking if, alone, it valued some
+    safe move higher. Otherwise the collision was unforeseen: not yet learned, or mispredicted.
+    """
+    cause, chosen = TRAP, avoidance(scene, scene.tracks.state.told)
+    for move in range(FIRST_DIAGONAL):
+        if scene.values[move] > -np.inf and not would_collide(scene.tracks, move):
+            if avoidance(scene, move) > chosen + TIE:
+                return OVERRULED
+            cause = UNFORESEEN
+    return cause
+
+
+@inline
+def avoidance(scene: Scene, move: int) -> float:
+    """A move's value without goal seeking: equation 4."""
+    return float(scene.values[move] - progress(scene, move))
+
+
+@inline
+def would_collide(tracks: Tracks, move: int) -> bool:
+    """By the movers' true next moves, whatever was predicted."""
+    for index in range(tracks.state.count):
+        track = tracks.movers[index]
+        dx, dy = track.x - tracks.state.x, track.y - tracks.state.y
+        if track.unseen == 0 and collides(dx, dy, move, track.intent):
+            return True
+    return False
