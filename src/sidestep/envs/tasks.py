@@ -1,0 +1,173 @@
+"""What each environment asks of its agent.
+
+Actions number the moves: rest, up, right, down, left, then the diagonals clockwise from up-right.
+A move into a wall leaves the agent where it is.
+
+An observation is a dict of new arrays. Squares are indexed `[y, x]` and centred on the agent.
+    walls: A square of 0 (free), 1 (blocked) or -1 (hidden).
+    movers: Five squares, one for each of the first five moves, with a 1 where a mover stands whose
+        last move was that one. Left out if there are no movers.
+    intents: The same for the move that each will make next. Only if movers announce it.
+    position: The agent's `(x, y)`.
+    goal: The `(dx, dy)` from the agent to the nearest goal.
+
+An episode terminates on a goal. It is truncated after `max_steps`, by default four per free cell.
+"""
+
+import os
+import reprlib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from sidestep.core import checks
+from sidestep.core.compiled import Array
+from sidestep.core.errors import SidestepError, Unreachable
+from sidestep.core.grid import MOVES, Cell, Move
+from sidestep.core.map import Map, as_map
+from sidestep.formats.maps import load_map
+from sidestep.simulation.arena import paper_arena
+from sidestep.simulation.journey import MAX_NUMBER
+from sidestep.simulation.simulation import Simulation
+from sidestep.world import generators
+from sidestep.world.habits import HABITS
+
+
+class Rewards(NamedTuple):
+    """A step's reward is the sum of those that apply."""
+
+    goal: float = 0.0
+    collision: float = 0.0
+    step: float = 0.0
+    progress: float = 0.0  # for each cell of Euclidean distance gained toward the goal
+
+
+@dataclass(frozen=True)
+class Task:
+    simulation: Simulation  # the pattern for every copy
+    moves: tuple[Move, ...]  # each action's
+    rewards: Rewards
+    starts: Array  # (x, y) rows; each episode draws one
+    goals: Array
+    draws_goal: bool  # each episode draws one of `goals`; otherwise any of them counts
+    max_steps: int
+    end_on_collision: bool
+
+
+def crowd(
+    map: Any = None,
+    movers: int = 8,
+    habit: str = "random",
+    *,
+    moves: int = 4,
+    sight: int = 3,
+    occlusion: bool = False,
+    announce: bool = False,
+    **episode: Any,
+) -> Task:
+    """`Sidestep/Crowd-v0`: cross a map among movers. By default it is 16 x 16, open and unmarked.
+
+    Actions: 5, or 9 with `moves=8`.
+    Rewards: 1 on a goal, -1 for a collision, and -0.01 for every step.
+    """
+    world = _open_map(np.zeros((16, 16), bool) if map is None else map)
+    habit = checks.one_of(habit, "habit", HABITS)
+    simulation = Simulation(
+        world, movers, habit, sight=sight, occlusion=occlusion, announce=announce
+    )
+    rewards = Rewards(goal=1, collision=-1, step=-0.01)
+    return _task(simulation, MOVES[: checks.move_count(moves) + 1], rewards, **episode)
+
+
+def maze(map: Any = None, *, sight: int = 1, **episode: Any) -> Task:
+    """`Sidestep/Maze-v0`: the task of Al-Dayaa and Megherbi (2006), by default a 13 x 13 maze.
+
+    Actions: 4, which are up, right, down and left. There is no rest.
+    Rewards: 1 on a goal.
+    """
+    world = generators.maze(13, 13) if map is None else _open_map(map)
+    return _task(Simulation(world, sight=sight), MOVES[1:5], Rewards(goal=1), **episode)
+
+
+def double_action(movers: int = 50, *, announce: bool = True, **episode: Any) -> Task:
+    """`Sidestep/DoubleAction-v0`: the arena of Ngai and Yung (2005).
+
+    Actions: 5.
+    Rewards: The paper's -10 for a collision, and its goal seeking: the distance gained.
+    """
+    simulation = paper_arena(movers, announce=announce)
+    return _task(simulation, MOVES[:5], Rewards(collision=-10, progress=1), **episode)
+
+
+TASKS: dict[str, Callable[..., Task]] = {
+    "Crowd": crowd,
+    "Maze": maze,
+    "DoubleAction": double_action,
+}
+
+
+def _open_map(source: Any) -> Map:
+    return load_map(source) if isinstance(source, str | os.PathLike) else as_map(source)
+
+
+def _task(
+    simulation: Simulation,
+    moves: tuple[Move, ...],
+    usual_rewards: Rewards,
+    *,
+    start: Cell | None = None,
+    goal: Any = None,
+    rewards: Mapping[str, float] | None = None,
+    max_steps: int | None = None,
+    end_on_collision: bool = False,
+) -> Task:
+    world = simulation.map
+    start = world.start if start is None else start
+    goal = world.goals or None if goal is None else goal
+    starts = () if start is None else (checks.as_cell(start, "start", world.size, world.blocked),)
+    goals = () if goal is None else checks.as_goals(goal, world.size, world.blocked)
+    limit = 4 * int(np.sum(~world.blocked)) if max_steps is None else max_steps
+    return Task(
+        simulation,
+        moves,
+        _changed(usual_rewards, {} if rewards is None else rewards),
+        *_ends(world, starts, goals),
+        draws_goal=not goals,
+        max_steps=checks.whole_number(limit, "max_steps", 1, MAX_NUMBER),
+        end_on_collision=checks.flag(end_on_collision, "end_on_collision"),
+    )
+
+
+def _changed(rewards: Rewards, changes: Any) -> Rewards:
+    if not isinstance(changes, Mapping):
+        raise SidestepError(f"rewards must be like {{'goal': 1}}, not {reprlib.repr(changes)}")
+    for name, value in changes.items():
+        checks.real_number(value, f"the {checks.one_of(name, 'reward', Rewards._fields)} reward")
+    return rewards._replace(**changes)
+
+
+def _ends(world: Map, starts: tuple[Cell, ...], goals: tuple[Cell, ...]) -> tuple[Array, Array]:
+    """Rows for the starts and the goals. Those not given are all the cells that connect."""
+    from scipy import ndimage
+
+    regions, _ = ndimage.label(~world.blocked)  # a diagonal needs its sides free, so joins no more
+    start_regions, goal_regions = ({regions[y, x] for x, y in cells} for cells in (starts, goals))
+    if starts and goals:
+        if starts[0] in goals:
+            raise SidestepError(f"the start {starts[0]} is already on a goal")
+        if not start_regions & goal_regions:
+            raise Unreachable(f"{world.name} has no way from {starts[0]} to the goal")
+        return np.array(starts, np.int32), np.array(goals, np.int32)
+    largest = 1 + np.bincount(regions.ravel(), minlength=2)[1:].argmax()
+    connected = np.isin(regions, list(start_regions | goal_regions or {largest}))
+    for x, y in starts + goals:
+        connected[y, x] = False
+    others = np.argwhere(connected)[:, ::-1].astype(np.int32, order="C")
+    if len(others) < (1 if starts or goals else 2):
+        raise SidestepError(f"{world.name} has no two free cells that connect a start to a goal")
+    return (
+        np.array(starts, np.int32) if starts else others,
+        np.array(goals, np.int32) if goals else others,
+    )
