@@ -140,9 +140,9 @@ class Panel:
         mark(scene.goals, "star", "goal", max(1.5 * body, 9))
         mover = scene.mover_radius * scale
         if scene.is_crowd:
-            mark(frame.movers, "disc", "mover", max(mover, 2))
             if mover >= 4:  # any smaller, and a detection would hide its person
-                mark(frame.in_sight, "ring", "text", mover / 2)
+                mark(frame.in_sight, "ring", "text", mover + 2.5)
+            mark(frame.movers, "disc", "mover", max(mover, 2))
         else:
             if scale >= 2:  # any finer, and those out of sight would only hide the walls
                 mark(frame.movers, "ring", "hidden_mover", max(0.75 * mover, 1))
