@@ -95,17 +95,27 @@ def test_the_fast_run_is_shortest_even_after_a_reset(seed):
     assert (plain.failure, plain.crashes, plain.fewest_moves) == (None, 0, fewest)
     for moment in range(1, plain.turns * 2, 7):
         simulator = Simulator(maze.blocked, plain.goals, reset_after=moment)
-        assert Mouse(simulator.respond, plain.goals).run()
+        assert Mouse(simulator.respond, plain.goals, diagonals=moment % 2 == 0).run()
         assert (simulator.crashes, simulator.respond("wasReset")) == (0, "false")
-        assert simulator.scorecard.current_run.distance == 2 * fewest
+        assert moment % 2 == 0 or simulator.scorecard.current_run.distance == 2 * fewest
 
 
 def test_of_equal_routes_it_runs_the_one_with_fewest_turns():
     blocked = np.ones((11, 11), bool)
     blocked[1:-1, 1::2] = blocked[1::2, 1:-1] = False
     found = attempt(Map(blocked, (1, 9), ((9, 1),), thin_walls=True), Rules())
-    assert found.best_run_moves == 8
-    assert found.best_run_turns <= 3  # its search zigzags, and sees no straighter way
+    assert (found.best_run_moves, found.best_run_turns) == (8, 1)
+
+
+def test_a_zigzag_is_run_diagonally_on_request():
+    blocked = np.ones((11, 11), bool)
+    blocked[1::2, 1::2] = False
+    for corner in range(4):
+        blocked[8 - 2 * corner, 1 + 2 * corner] = blocked[7 - 2 * corner, 2 + 2 * corner] = False
+    stairs = Map(blocked, (1, 9), ((9, 1),), thin_walls=True)
+    square, diagonal = (attempt(stairs, Rules(diagonals=on)) for on in (False, True))
+    assert (square.best_run_turns, diagonal.best_run_turns, diagonal.crashes) == (7, 1, 0)
+    assert diagonal.score < square.score
 
 
 def test_it_draws_true_walls_and_distances():

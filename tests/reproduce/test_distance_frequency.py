@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from scipy.integrate import quad
 
+from sidestep.cli.commands.reproduce.distance_frequency import command
 from sidestep.reproduce.distance_frequency import mazes, pictures
 from sidestep.reproduce.distance_frequency.method import NEVER, new_trial, run_method
 from sidestep.reproduce.distance_frequency.timing import exponential_fit
@@ -75,10 +76,11 @@ def test_equation_10_is_the_area_under_the_fit():
     assert fit.area(56, 169) == pytest.approx(quad(lambda x: 3 * math.exp(0.02 * x), 56, 169)[0])
 
 
-def test_the_command_writes_its_report_and_finds_true_counterexamples(cli, tmp_path):
-    done = cli("reproduce", "distance-frequency", "--out", "out", "--mazes", 20, "--json")
+def test_the_command_writes_its_report_and_finds_true_counterexamples(capsys, tmp_path):
+    command(tmp_path / "out", mazes=20, json=True)
     lemma, second = (
-        mazes.drawn(" ".join(rows)) for rows in json.loads(done.stdout)["counterexamples"]
+        mazes.drawn(" ".join(rows))
+        for rows in json.loads(capsys.readouterr().out)["counterexamples"]
     )
     assert lemma.blocked.size == second.blocked.size == 12
     assert by_the_book(lemma)[2] != NEVER

@@ -63,12 +63,10 @@ class Prover(NamedTuple):
 
     def choose(self, chart: Chart, cell: int) -> int:
         state, stop = self.state, self.stops[cell]
-        on_errand = stop.errand == state.errand and stop.onward != REST
-        if on_errand and chart.state.change_count > 0:
-            on_errand = _is_clear(self, chart, cell)
         _take_in(self, chart, cell)
         state.best = _sure_length(self, _nearest_goal(self))
-        if on_errand and _is_promising(self, chart, state.target):
+        on_errand = stop.errand == state.errand and stop.onward != REST
+        if on_errand and _is_clear(self, chart, cell) and _is_promising(self, chart, state.target):
             return int(stop.onward)
         return int(stop.onward) if _plan_errand(self, chart, cell) else NO_MOVE
 

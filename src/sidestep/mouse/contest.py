@@ -28,12 +28,14 @@ GOALS_FIELD = "{goals}"
 
 @dataclass(frozen=True)
 class Rules:
-    """
+    """How each maze is run.
+
     Attributes:
         command: Starts a mouse; by default Sidestep's own runs. The word `{goals}` becomes an
             argument `X,Y` for each goal cell. A mouse that is not told is judged on the centre.
         goals: Maze cells, in place of those that each file marks.
         centre: Make the centre the goal whatever the file marks, as mms does.
+        diagonals: Let Sidestep's own mouse run diagonally.
         timeout: The seconds that a command may take over one maze.
         reset_after: Press the reset button after this many moves and turns.
     """
@@ -41,6 +43,7 @@ class Rules:
     command: str | None = None
     goals: tuple[Cell, ...] = ()
     centre: bool = False
+    diagonals: bool = False
     timeout: float = 30.0
     reset_after: int | None = None
 
@@ -52,6 +55,10 @@ class Rules:
             raise SidestepError("the goal is either the centre or the cells given, not both")
         if self.command is not None:
             _split(self.command)
+            if self.diagonals:
+                raise SidestepError(
+                    "--diagonals is for Sidestep's own mouse; yours may always use them"
+                )
 
 
 @dataclass(frozen=True)
@@ -97,7 +104,7 @@ def attempt(maze: Map, rules: Rules) -> Attempt:
     simulator, failure = Simulator(maze.blocked, goals, rules.reset_after), None
     try:
         if rules.command is None:
-            Mouse(simulator.respond, goals).run()
+            Mouse(simulator.respond, goals, rules.diagonals).run()
         else:
             run_program(_arguments(rules.command, goals), simulator.respond, rules.timeout)
     except MouseFailure as error:

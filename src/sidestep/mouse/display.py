@@ -5,9 +5,10 @@ from collections.abc import Iterable
 import numpy as np
 
 from sidestep.core.compiled import Array
-from sidestep.core.grid import DOWN, LEFT, MOVES, RIGHT, UP, Cell
+from sidestep.core.grid import Cell, Move
 from sidestep.formats.micromouse import to_maze_cell
 from sidestep.mouse.protocol import Exchange
+from sidestep.mouse.routes import SIDES, beyond
 
 GOAL_COLOUR, ROUTE_COLOUR = "G", "B"  # dark green, dark blue
 
@@ -17,26 +18,27 @@ class Display:
         self._exchange, self._size = exchange, size
         self._shown = np.full(size[::-1], np.inf)
 
-    def wall(self, square: Cell, side: int) -> None:
-        self._draw("setWall", square, "nesw"[side - UP])
+    def wall(self, square: Cell, side: Move) -> None:
+        self._draw("setWall", square, "nesw"[SIDES.index(side)])
 
     def outer_wall(self) -> None:
+        north, east, south, west = SIDES
         right, bottom = (2 * side - 1 for side in self._size)
         for x in range(1, right + 1, 2):
-            self.wall((x, 1), UP)
-            self.wall((x, bottom), DOWN)
+            self.wall((x, 1), north)
+            self.wall((x, bottom), south)
         for y in range(1, bottom + 1, 2):
-            self.wall((1, y), LEFT)
-            self.wall((right, y), RIGHT)
+            self.wall((1, y), west)
+            self.wall((right, y), east)
 
     def goals(self, squares: Iterable[Cell]) -> None:
         for square in squares:
             self._draw("setColor", square, GOAL_COLOUR)
 
-    def route(self, square: Cell, moves: Iterable[int]) -> None:
+    def route(self, square: Cell, moves: Iterable[Move]) -> None:
         for move in moves:
             self._draw("setColor", square, ROUTE_COLOUR)
-            square = square[0] + 2 * MOVES[move][0], square[1] + 2 * MOVES[move][1]
+            square = beyond(square, move)
 
     def distances(self, distances: Array) -> None:
         """Only those that have changed are sent."""

@@ -1,29 +1,33 @@
 """Sidestep's mouse. All that it knows of the maze comes through the protocol."""
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from sidestep.core import checks
-from sidestep.core.grid import MOVES, NO_MOVE, OPPOSITE, RIGHT, UNSEEN, Cell
-from sidestep.exploration.explorer import Explorer, Task, blank_chart, to_numbers
+from sidestep.core.grid import MOVES, NO_MOVE, RIGHT, UNSEEN, Cell, Move
+from sidestep.exploration.explorer import Task, blank_chart, to_numbers
 from sidestep.exploration.proof import Prover, new_prover
-from sidestep.exploration.replanning import Replanner
 from sidestep.formats.micromouse import centre_cells, to_square
 from sidestep.mouse.body import Body, Reset
 from sidestep.mouse.display import Display
 from sidestep.mouse.protocol import Exchange
-from sidestep.mouse.routes import SIDES, cell_distances, straightest_route
-from sidestep.routing.chart import SEEN, as_grid, record_view
+from sidestep.mouse.routes import SIDES, Flood, flood, half_steps, straightest_route
+from sidestep.routing.chart import SEEN, record_view
 from sidestep.routing.planner import new_planner
 
 
 class Mouse:
-    """`goals` are maze cells, by default the centre. A reset costs it its place, not its map."""
+    """A reset costs it its place, but not its map.
 
-    def __init__(self, exchange: Exchange, goals: Sequence[Cell] = ()) -> None:
-        self._body = Body(exchange)
+    Args:
+        goals: Maze cells, by default the centre.
+        diagonals: Cut zigzags on known routes, with mms's half steps and 45-degree turns.
+    """
+
+    def __init__(self, exchange: Exchange, goals: Sequence[Cell] = (), diagonals: bool = False):
+        self._body, self._diagonals = Body(exchange), diagonals
         size = width, height = self._body.size
         cells = checks.as_goals(goals or centre_cells(size), size)
         squares = tuple(to_square(cell, size) for cell in cells)
@@ -31,55 +35,67 @@ class Mouse:
         self._chart = blank_chart(self._task)
         self._planner = new_planner(self._chart)
         self._display = Display(exchange, size)
+        self._field = self._flood()
 
     def run(self) -> bool:
         """Find the goal, prove a route, return, and run it. False if the goal is walled off."""
-        self._display.goals(self._task.goals)
         self._display.outer_wall()
-        self._follow(Replanner(self._planner))
+        self._display.goals(self._task.goals)
+        self._explore(self._searching_move)
         if self._body.square not in self._task.goals:
             return False
         prover = new_prover(self._task, self._chart, self._planner)
-        self._follow(prover)
+        self._explore(lambda: self._proving_move(prover))
         while True:
             with contextlib.suppress(Reset):
-                self._make_fast_run(prover)
+                self._return_and_run(flood(prover.sure, prover.sure_chart))
                 return True
 
-    def _follow(self, explorer: Explorer) -> None:
+    def _explore(self, choose: Callable[[], Move | None]) -> None:
         while True:
             with contextlib.suppress(Reset):
                 self._sense()
-                cell = int(to_numbers(self._chart, (self._body.square,))[0])
-                move = explorer.choose(self._chart, cell)
-                self._display.distances(cell_distances(self._planner, self._chart))
-                if move == NO_MOVE:
+                move = choose()
+                if move is None:
                     self._body.stop()
                     return
-                self._body.step(move)
+                self._body.step(move, move)
+
+    def _searching_move(self) -> Move | None:
+        moves = self._field.downhill(self._body.square)
+        return self._body.heading if self._body.heading in moves else next(iter(moves), None)
+
+    def _proving_move(self, prover: Prover) -> Move | None:
+        move = prover.choose(self._chart, to_numbers(self._chart, (self._body.square,))[0])
+        return None if move == NO_MOVE else MOVES[move]
 
     def _sense(self) -> None:
         """Stop to look, unless this cell's walls are all known."""
         x, y = self._body.square
-        flags = as_grid(self._chart, self._chart.flags)[y - 1 : y + 2, x - 1 : x + 2]
-        if (flags & SEEN).all():
+        unseen = [(dx, dy) for dx, dy in SIDES if not self._field.flags[y + dy, x + dx] & SEEN]
+        if not unseen:
             return
         self._body.stop()
         view = np.full((3, 3), UNSEEN, np.int8)
-        for side in SIDES:
-            gap = 1 + MOVES[side][1], 1 + MOVES[side][0]
-            if not flags[gap] & SEEN:
-                view[gap] = self._body.senses_wall(side)
-                if view[gap]:
-                    self._display.wall((x, y), side)
+        for dx, dy in unseen:
+            view[1 + dy, 1 + dx] = is_wall = self._body.senses_wall((dx, dy))
+            if is_wall:
+                self._display.wall((x, y), (dx, dy))
         record_view(self._chart, x, y, view)
+        if self._chart.state["change_count"]:
+            self._field = self._flood()
 
-    def _make_fast_run(self, prover: Prover) -> None:
-        home = straightest_route(prover.sure, prover.sure_chart, [self._body.square])
-        back = straightest_route(prover.sure, prover.sure_chart, self._task.goals)
-        route = [int(OPPOSITE[move]) for move in reversed(back)]
-        self._display.route(self._body.start, route)
-        self._body.drive(home)
-        self._body.drive(route)
-        if not route:
-            self._body.face(RIGHT)  # mms notices a mouse in the goal only after it has moved
+    def _flood(self) -> Flood:
+        field = flood(self._planner, self._chart)
+        self._display.distances(field.distances)
+        return field
+
+    def _return_and_run(self, homeward: Flood) -> None:
+        back = straightest_route(homeward, self._task.goals)
+        fast_run = [(-dx, -dy) for dx, dy in reversed(back)]
+        self._display.route(self._body.start, fast_run)
+        for route in (straightest_route(homeward, [self._body.square]), fast_run):
+            self._body.step(*half_steps(route, self._diagonals))
+            self._body.stop()
+        if not fast_run:
+            self._body.face(MOVES[RIGHT])  # mms notices a mouse in the goal only once it has moved

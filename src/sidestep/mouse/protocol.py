@@ -4,9 +4,12 @@ import sys
 from collections.abc import Callable
 
 from sidestep.core.errors import SidestepError
+from sidestep.core.grid import Move
 
 Exchange = Callable[[str], str]  # sends a command, and gives the reply or ""
 
+# Clockwise from north, which is up.
+HEADINGS: tuple[Move, ...] = ((0, -1), (1, -1), (1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1))
 DRAWING = frozenset(
     [
         "setWall",

@@ -1,51 +1,81 @@
-"""Distances to every cell of a maze, and the straightest of its shortest routes."""
+"""Routes through a micromouse maze, as moves from cell to cell."""
 
-from collections.abc import Iterable
+import itertools
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from sidestep.core.compiled import Array, kernel
-from sidestep.core.grid import LEFT, MOVES, REST, UP, Cell
+from sidestep.core.compiled import Array, inline
+from sidestep.core.grid import FIRST_DIAGONAL, MOVES, REST, UP, Cell, Move
+from sidestep.exploration.replanning import optimistic_length
 from sidestep.routing.chart import IMPASSABLE, Chart, as_grid, cell_at
 from sidestep.routing.planner import Planner
 
-SIDES = range(UP, LEFT + 1)
+SIDES = MOVES[UP:FIRST_DIAGONAL]
 
 
-def cell_distances(planner: Planner, chart: Chart) -> Array:
-    """The moves from each maze cell to the planner's goal, indexed from the top left."""
+class Flood(NamedTuple):
+    """Each cell's distance from a planner's goal."""
+
+    distances: Array  # in moves, indexed [y // 2, x // 2] of a square
+    flags: Array  # the chart's, [y, x]
+
+    def at(self, square: Cell) -> float:
+        return float(self.distances[square[1] // 2, square[0] // 2])
+
+    def downhill(self, square: Cell) -> list[Move]:
+        """The moves that begin a shortest route."""
+        x, y = square
+        passable = ((dx, dy) for dx, dy in SIDES if not self.flags[y + dy, x + dx] & IMPASSABLE)
+        return [move for move in passable if self.at(beyond(square, move)) < self.at(square)]
+
+
+def beyond(square: Cell, move: Move) -> Cell:
+    return square[0] + 2 * move[0], square[1] + 2 * move[1]
+
+
+def flood(planner: Planner, chart: Chart) -> Flood:
     distances = np.zeros((chart.state["height"] // 2, chart.state["width"] // 2))
     _measure(planner, chart, distances)
-    return distances
+    return Flood(distances, as_grid(chart, chart.flags))
 
 
-@kernel
+@inline
 def _measure(planner: Planner, chart: Chart, distances: Array) -> None:
-    planner.revise(chart)
     for row in range(distances.shape[0]):
         for column in range(distances.shape[1]):
             cell = cell_at(chart.state, 2 * column + 1, 2 * row + 1)
-            distances[row, column] = planner.cost_to_go(chart, cell) / 2
+            distances[row, column] = optimistic_length(planner, chart, cell) / 2
 
 
-def straightest_route(planner: Planner, chart: Chart, origins: Iterable[Cell]) -> list[int]:
-    """Of the shortest routes from any of some squares to the planner's goal, the moves of one
-    with the fewest turns. Some route must exist."""
-    distances, flags = cell_distances(planner, chart), as_grid(chart, chart.flags)
-    remaining = {(x, y): distances[y // 2, x // 2] for x, y in origins}
-    length = min(remaining.values())
+def straightest_route(field: Flood, origins: Sequence[Cell]) -> list[Move]:
+    """Of the shortest routes from any of some squares, one with the fewest turns."""
+    length = min(map(field.at, origins))
     # For each square and heading at one distance: the turns and moves of the best way there.
-    ways: dict[tuple[Cell, int], tuple[int, list[int]]] = {
-        (square, REST): (0, []) for square, distance in remaining.items() if distance == length
+    ways: dict[tuple[Cell, Move], tuple[int, list[Move]]] = {
+        (square, MOVES[REST]): (0, []) for square in origins if field.at(square) == length
     }
-    for distance in reversed(range(int(length))):
+    for _ in range(int(length)):
         earlier, ways = ways, {}
-        for ((x, y), heading), (turns, moves) in earlier.items():
-            for move in SIDES:
-                dx, dy = MOVES[move]
-                is_open = not flags[y + dy, x + dx] & IMPASSABLE
-                if is_open and distances[y // 2 + dy, x // 2 + dx] == distance:
-                    pose = (x + 2 * dx, y + 2 * dy), move
-                    way = turns + (move != heading), [*moves, move]
-                    ways[pose] = min(ways.get(pose, way), way)
+        for (square, heading), (turns, moves) in earlier.items():
+            for move in field.downhill(square):
+                pose, way = (
+                    (beyond(square, move), move),
+                    (turns + (move != heading), [*moves, move]),
+                )
+                ways[pose] = min(ways.get(pose, way), way)
     return min(ways.values())[1]
+
+
+def half_steps(route: list[Move], diagonals: bool) -> list[Move]:
+    """With `diagonals`, corners that follow one another are cut. A lone one is not worth it."""
+    cells = list(itertools.pairwise(route))  # how each is entered and left
+    is_corner = [False, *(entering != leaving for entering, leaving in cells), False]
+    steps = route[:1]
+    for index, (entering, leaving) in enumerate(cells, 1):
+        if diagonals and is_corner[index] and (is_corner[index - 1] or is_corner[index + 1]):
+            steps.append((entering[0] + leaving[0], entering[1] + leaving[1]))
+        else:
+            steps += [entering, leaving]
+    return steps + route[-1:]

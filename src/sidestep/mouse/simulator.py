@@ -7,11 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sidestep.core.grid import Cell
-from sidestep.mouse.protocol import DRAWING, MouseFailure
+from sidestep.mouse.protocol import DRAWING, HEADINGS, MouseFailure
 from sidestep.mouse.scoring import Scorecard
 
-# Headings, and the angles of sensors and turns, are in eighths of a circle, clockwise from north.
-HEADINGS = ((0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1), (-1, 0), (-1, 1))
+# The angles of sensors and turns are in eighths of a circle, clockwise.
 _SIDES = ("Front", "FrontRight", "Right", "BackRight", "Back", "BackLeft", "Left", "FrontLeft")
 SENSORS = {f"wall{side}": angle for angle, side in enumerate(_SIDES)}
 TURNS = {
@@ -80,7 +79,7 @@ class Simulator:
         """The half cells to the first wall or post in a direction, up to `most`."""
         dx, dy = HEADINGS[(self._heading + angle) % 8]
         room = 0
-        while room < most and not self._walls[self._y + (room + 1) * dy, self._x + (room + 1) * dx]:
+        while room < most and not self._walls[self._y - (room + 1) * dy, self._x + (room + 1) * dx]:
             room += 1
         return room
 
@@ -93,7 +92,7 @@ class Simulator:
                 self.scorecard.start_run()
             self.scorecard.add_move(half_cells)
             dx, dy = HEADINGS[self._heading]
-            self._x, self._y = self._x + room * dx, self._y + room * dy
+            self._x, self._y = self._x + room * dx, self._y - room * dy
             self.half_cells += room
             self._come_to_rest()
         if 0 < room == half_cells:

@@ -38,6 +38,9 @@ def command(
         bool,
         typer.Option("--centre", help="Aim for the centre whatever a file marks, as mms does."),
     ] = False,
+    diagonals: Annotated[
+        bool, typer.Option("--diagonals", help="Run zigzags diagonally, with mms's half steps.")
+    ] = False,
     timeout: Annotated[float, typer.Option(help="Seconds that your mouse has for a maze.")] = 30,
     reset_after: Annotated[
         int | None, typer.Option(help="Press the reset button after this many moves and turns.")
@@ -50,10 +53,11 @@ def command(
     if paths:
         from sidestep.mouse.contest import Rules
 
-        raise typer.Exit(_score(paths, Rules(command, goals, centre, timeout, reset_after), json))
+        rules = Rules(command, goals, centre, diagonals, timeout, reset_after)
+        raise typer.Exit(_score(paths, rules, json))
     if command is not None or reset_after is not None or json:
         raise SidestepError("--command, --reset-after and --json need --maze FILE")
-    raise typer.Exit(_play(goals))
+    raise typer.Exit(_play(goals, diagonals))
 
 
 def _goal_cell(text: str) -> Cell:
@@ -63,14 +67,14 @@ def _goal_cell(text: str) -> Cell:
     return int(x), int(y)
 
 
-def _play(goals: tuple[Cell, ...]) -> int:
+def _play(goals: tuple[Cell, ...], diagonals: bool) -> int:
     from sidestep.mouse.mouse import Mouse
     from sidestep.mouse.protocol import over_standard_streams
 
     if sys.stdin.isatty():
         console.messages.print("Waiting for mms to answer. To run without mms, give --maze FILE.")
     with console.compilation_notice():
-        solved = Mouse(over_standard_streams, goals).run()
+        solved = Mouse(over_standard_streams, goals, diagonals).run()
     console.messages.print("Ran a route proven shortest." if solved else "The goal is walled off.")
     return 0 if solved else console.NOT_REACHED
 

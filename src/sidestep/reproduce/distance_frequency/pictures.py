@@ -67,7 +67,7 @@ def draw_panels(panels: list[Panel]) -> Figure:
         axes.set_title(f"{panel.title}\n{panel.moves} moves", fontsize=10)
         # The line drifts within its cells, so that a second visit does not hide the first.
         revisits = len(set(panel.path)) < len(panel.path)
-        drift = np.linspace(-0.25, 0.25, len(panel.path))[:, None] * revisits
+        drift = np.linspace(0, 0.35, len(panel.path))[:, None] * revisits
         x, y = (np.array(panel.path) + drift).T
         arrows = x[:-1], y[:-1], np.diff(x), np.diff(y)
         axes.quiver(*arrows, angles="xy", scale_units="xy", scale=1, width=0.012, color=COLOURS[0])

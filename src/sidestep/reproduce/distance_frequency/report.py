@@ -119,7 +119,7 @@ class Writer:
         for index, (measure, name) in enumerate(TIMED.items()):
             style, fit = series_style(index), results.fit(measure)
             axes.plot(areas, results.medians(measure), "o", color=style["color"], label=name)
-            axes.plot(areas, [fit.at(area) for area in areas], **style, label="its fit")
+            axes.plot(areas, [fit.at(area) for area in areas], **style, label="A exp(Bx)")
         axes.set(xlabel="Area (cells)", ylabel="CPU time (s)", yscale="log")
         axes.legend(frameon=False, ncols=2)
         self._figure("cpu-time", figure, "Figures 13a and 13b, on a logarithmic scale.")
@@ -186,7 +186,8 @@ class Writer:
             f"Mean moves over the same mazes ({counts} of each size in turn). Reached and Found it "
             "are the shares in which the explorer's own walk gave a route, and the shortest. With "
             "proof, each walks on until its route is proven shortest. Q-learning counts every "
-            f"episode, up to {MAX_TRAINING_MOVES:,} moves."
+            f"episode, up to {MAX_TRAINING_MOVES:,} moves; its route is the best through the cells "
+            "that it has seen."
         )
         report.table(TRAVEL_HEADER, travel_rows(results))
         figure, all_axes = new_figure(1, len(results.travel), size=(12, 3), sharey=True)
