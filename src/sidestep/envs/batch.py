@@ -11,7 +11,7 @@ from sidestep.core.compiled import Array, new_record
 from sidestep.core.errors import SidestepError
 from sidestep.core.grid import BLOCKED, FIRST_DIAGONAL, MOVES, UNSEEN
 from sidestep.core.random import derive_seed
-from sidestep.envs.stepping import EPISODE, RESULT, RULES, Copies, Shared
+from sidestep.envs.stepping import EPISODE, RESULT, RULES, Copies, Shared, advance
 from sidestep.envs.tasks import TASKS, Task
 from sidestep.render.still import still_frame
 from sidestep.world.crowd import mover_cells
@@ -35,11 +35,10 @@ def refuse_options(options: dict[str, Any] | None) -> None:
 
 
 class Batch:
-    """Attributes `shared` and `copies` are the arguments of `stepping.advance`."""
-
     def __init__(self, task: Task, count: int) -> None:
         checks.whole_number(count, "num_envs", 1, MAX_COPIES)
-        self.task, self.shared, self.copies = task, _share(task), _copy(task, count)
+        self.task, self.copies = task, _copy(task, count)
+        self._arguments = tuple(_share(task)), tuple(self.copies)
         copies, farthest = self.copies, max(task.simulation.map.size)
         parts = {
             "goal": (copies.goal, -farthest, farthest),
@@ -67,6 +66,10 @@ class Batch:
             seed = int(rng.integers(2**63)) if seed is None else seed
             episode["seed"], episode["begun"] = derive_seed(seed, "world"), 0
 
+    def advance(self) -> None:
+        """Carry out `copies.actions`."""
+        advance(*self._arguments)
+
     def observation(self, copy: int) -> Observation:
         return {name: rows[copy].copy() for name, rows in self.observations.items()}
 
@@ -83,6 +86,7 @@ class Batch:
 
 
 def _share(task: Task) -> Shared:
+    walls, crowd, habits, sensor, sight, _ = task.simulation.world
     rules = new_record(
         RULES,
         **{f"{name}_reward": value for name, value in task.rewards._asdict().items()},
@@ -90,10 +94,18 @@ def _share(task: Task) -> Shared:
         max_steps=task.max_steps,
         draws_goal=task.draws_goal,
         end_on_collision=task.end_on_collision,
+        occlusion=sensor.occlusion,
+        announce=sensor.announce,
+        habit=habits.choice,
     )
-    walls, crowd, habits, sensor, sight, _ = task.simulation.world
     return Shared(
-        rules, walls, crowd.habitat, habits, sensor, task.starts, task.goals, sight.movers
+        np.array([rules]),
+        walls,
+        crowd.habitat,
+        habits.slopes,
+        task.starts,
+        task.goals,
+        sight.movers,
     )
 
 

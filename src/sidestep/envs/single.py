@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from sidestep.core import checks
 from sidestep.core.errors import SidestepError
 from sidestep.envs.batch import RENDERING, Batch, Observation, new_task, refuse_options
-from sidestep.envs.stepping import RESTART, advance
+from sidestep.envs.stepping import RESTART
 
 
 class GridEnv(gymnasium.Env[Observation, Any]):
@@ -60,7 +60,7 @@ class GridEnv(gymnasium.Env[Observation, Any]):
     def _advance(self, action: int) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         batch = self._batch
         batch.copies.actions[0] = action
-        advance(batch.shared, batch.copies)
+        batch.advance()
         reward, terminated, truncated, collided, is_success = batch.copies.results.item(0)
         self._under_way = not (terminated or truncated)
         info = {"collided": collided, "is_success": is_success}

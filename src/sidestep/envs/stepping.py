@@ -24,6 +24,9 @@ RULES = record_type(
     max_steps=np.int64,
     draws_goal=np.bool_,
     end_on_collision=np.bool_,
+    occlusion=np.bool_,
+    announce=np.bool_,
+    habit=np.int64,
 )
 EPISODE = record_type(
     crowd=CROWD_STATE,
@@ -45,11 +48,10 @@ RESULT = record_type(
 
 
 class Shared(NamedTuple):
-    rules: Record
+    rules: Array  # one RULES
     walls: Array
     habitat: Array
-    habits: Habits
-    sensor: Sensor
+    slopes: Array  # the habits'
     starts: Array  # int32 (x, y) rows
     goals: Array
     sightings: Array  # scratch
@@ -71,8 +73,15 @@ class Copies(NamedTuple):
 
 
 @kernel
-def advance(shared: Shared, copies: Copies) -> None:
-    """Carry out each copy's action. One whose episode has ended begins the next instead."""
+def advance(shared_arrays: tuple[Array, ...], copies_arrays: tuple[Array, ...]) -> None:
+    """Carry out each copy's action. One whose episode has ended begins the next instead.
+
+    It takes plain tuples of arrays: passing names or a lone record would cost more than a step.
+    """
+    shared, copies = Shared(*shared_arrays), Copies(*copies_arrays)
+    rules = shared.rules[0]
+    habits = Habits(rules.habit, shared.slopes)
+    sensor = Sensor(rules.occlusion, rules.announce, False)
     for copy in range(len(copies.actions)):
         action, episode, result = copies.actions[copy], copies.episodes[copy], copies.results[copy]
         if action == IDLE:
@@ -85,14 +94,14 @@ def advance(shared: Shared, copies: Copies) -> None:
             shared.habitat,
         )
         sight = Sight(episode.observer, copies.walls_seen[copy], shared.sightings)
-        world = World(shared.walls, crowd, shared.habits, shared.sensor, sight, episode.seed)
+        world = World(shared.walls, crowd, habits, sensor, sight, episode.seed)
         begins = action == RESTART or result.terminated or result.truncated
         if begins:
             _begin(shared, world, episode)
         else:
-            step_world(world, shared.rules.first_move + action)
+            step_world(world, rules.first_move + action)
         gain = _locate(shared, copies, copy)
-        _judge(shared.rules, episode, result, gain)
+        _judge(rules, episode, result, gain)
         result.reward = 0.0 if begins else result.reward
         _draw_movers(world, copies.movers_seen[copy], copies.intents_seen[copy])
 
@@ -104,7 +113,7 @@ def _begin(shared: Shared, world: World, episode: Record) -> None:
     start = draw_below(stream, len(starts))
     x, y = np.int64(starts[start, 0]), np.int64(starts[start, 1])
     episode.first_goal, episode.goal_count = 0, len(goals)
-    while shared.rules.draws_goal:
+    while shared.rules[0].draws_goal:
         episode.first_goal, episode.goal_count = draw_below(stream, len(goals)), 1
         if goals[episode.first_goal, 0] != x or goals[episode.first_goal, 1] != y:
             break

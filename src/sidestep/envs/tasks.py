@@ -27,9 +27,9 @@ from sidestep.core.compiled import Array
 from sidestep.core.errors import SidestepError, Unreachable
 from sidestep.core.grid import MOVES, Cell, Move
 from sidestep.core.map import Map, as_map
-from sidestep.formats.maps import load_map
 from sidestep.simulation.arena import paper_arena
 from sidestep.simulation.journey import MAX_NUMBER
+from sidestep.simulation.places import open_map
 from sidestep.simulation.simulation import Simulation
 from sidestep.world import generators
 from sidestep.world.habits import HABITS
@@ -109,7 +109,7 @@ TASKS: dict[str, Callable[..., Task]] = {
 
 
 def _open_map(source: Any) -> Map:
-    return load_map(source) if isinstance(source, str | os.PathLike) else as_map(source)
+    return open_map(str(source)) if isinstance(source, str | os.PathLike) else as_map(source)
 
 
 def _task(

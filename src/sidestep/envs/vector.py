@@ -15,7 +15,7 @@ from sidestep.core import checks
 from sidestep.core.compiled import Array
 from sidestep.core.errors import SidestepError
 from sidestep.envs.batch import RENDERING, Batch, Observation, new_task, refuse_options
-from sidestep.envs.stepping import IDLE, RESTART, advance
+from sidestep.envs.stepping import IDLE, RESTART
 from sidestep.simulation.journey import MAX_NUMBER
 
 Seeds = int | Sequence[int | None] | None
@@ -108,7 +108,7 @@ class GridVectorEnv(VectorEnv[Observation, Array, Array]):
 
     def _advance(self, actions: Array) -> None:
         self._batch.copies.actions[:] = actions
-        advance(self._batch.shared, self._batch.copies)
+        self._batch.advance()
 
     def _ended(self) -> Array:
         results = self._batch.copies.results
