@@ -1,0 +1,166 @@
+"""D* Lite (Koenig and Likhachev, 2002) as an explorer, to measure the built-in MPAA* against.
+
+It has the paper's optimised main loop, an indexed binary heap, and both parts of a key in one
+integer. It takes one goal.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from sidestep.core.compiled import Array, Record, component, inline, kernel, new_record, record_type
+from sidestep.core.grid import FIRST_DIAGONAL, REST
+from sidestep.routing.chart import GOAL, WALL, Chart, can_move, cell_at, neighbour, position_of
+from sidestep.routing.planner import DIAGONAL, STRAIGHT
+
+NO_WAY = 2**30
+ABSENT = 0  # the heap counts from 1
+NODE = record_type(g=np.int32, rhs=np.int32, slot=np.int32)
+ENTRY = record_type(key=np.int64, cell=np.int64)
+STATE = record_type(size=np.int64, km=np.int64, start=np.int64, expansions=np.int64)
+
+
+@component
+class DStarLite(NamedTuple):
+    state: Record
+    nodes: Array  # NODE [cell]
+    heap: Array  # ENTRY
+
+    def restart(self, chart: Chart) -> None:
+        for node in self.nodes:
+            node.g, node.rhs, node.slot = NO_WAY, NO_WAY, ABSENT
+        self.state.size = self.state.km = self.state.start = chart.state.change_count = 0
+
+    def revise(self, chart: Chart) -> None:
+        """Changes wait for `cost_to_go`, as keys depend on where the agent is."""
+
+    def cost_to_go(self, chart: Chart, cell: int) -> float:
+        if not self.state.start or chart.state.change_count:
+            _take_changes(self, chart, cell)
+            _compute_shortest_path(self, chart)
+        rhs = self.nodes[cell].rhs
+        return math.inf if rhs == NO_WAY else rhs / STRAIGHT
+
+    def route_move(self, chart: Chart, cell: int) -> int:
+        return _best_successor(self, chart, cell)[1]
+
+
+def new_d_star_lite(chart: Chart) -> DStarLite:
+    cells = len(chart.flags)
+    return DStarLite(new_record(STATE), np.zeros(cells, NODE), np.zeros(cells, ENTRY))
+
+
+@inline
+def _cost(move: int) -> int:
+    return STRAIGHT if move < FIRST_DIAGONAL else DIAGONAL
+
+
+@inline
+def _h(chart: Chart, one: int, other: int) -> int:
+    (x, y), (other_x, other_y) = position_of(chart.state, one), position_of(chart.state, other)
+    dx, dy = abs(x - other_x), abs(y - other_y)
+    saving = 0 if chart.state.moves == 4 else 2 * STRAIGHT - DIAGONAL
+    return (dx + dy) * STRAIGHT - min(dx, dy) * saving
+
+
+@inline
+def _key(search: DStarLite, chart: Chart, cell: int) -> int:
+    least = np.int64(min(search.nodes[cell].g, search.nodes[cell].rhs))
+    return (least + _h(chart, search.state.start, cell) + search.state.km) << 31 | least
+
+
+@inline
+def _best_successor(search: DStarLite, chart: Chart, cell: int) -> tuple[int, int]:
+    least, best = NO_WAY, REST
+    for move in range(1, chart.state.moves + 1):
+        through = search.nodes[neighbour(chart.state, cell, move)].g + _cost(move)
+        if through < least and can_move(chart, cell, move, WALL):
+            least, best = through, move
+    return least, best
+
+
+@inline
+def _recompute_rhs(search: DStarLite, chart: Chart, cell: int) -> None:
+    if chart.flags[cell] & WALL:
+        search.nodes[cell].rhs = NO_WAY
+    elif not chart.flags[cell] & GOAL:
+        search.nodes[cell].rhs = _best_successor(search, chart, cell)[0]
+    _update_vertex(search, chart, cell)
+
+
+@kernel
+def _take_changes(search: DStarLite, chart: Chart, start: int) -> None:
+    last, search.state.start = search.state.start, start
+    if last:
+        search.state.km += _h(chart, last, start)
+    else:
+        goal = cell_at(chart.state, chart.state.goal_left, chart.state.goal_top)
+        search.nodes[goal].rhs = 0
+        _update_vertex(search, chart, goal)
+    for index in range(chart.state.change_count):
+        for move in range(FIRST_DIAGONAL if chart.state.moves == 4 else FIRST_DIAGONAL + 4):
+            _recompute_rhs(search, chart, neighbour(chart.state, chart.changes[index], move))
+    chart.state.change_count = 0
+
+
+@kernel
+def _compute_shortest_path(search: DStarLite, chart: Chart) -> None:
+    state, nodes, start = search.state, search.nodes, search.nodes[search.state.start]
+    while state.size and (
+        search.heap[1].key < _key(search, chart, state.start) or start.rhs > start.g
+    ):
+        cell = search.heap[1].cell
+        node, key = nodes[cell], _key(search, chart, cell)
+        if search.heap[1].key < key:
+            _settle(search, 1, key, cell)
+            continue
+        state.expansions += 1
+        old_g, lowered = node.g, node.g > node.rhs
+        node.g = node.rhs if lowered else NO_WAY
+        _update_vertex(search, chart, cell)
+        for move in range(1, chart.state.moves + 1):
+            near = neighbour(chart.state, cell, move)
+            if not can_move(chart, cell, move, WALL):
+                continue
+            if lowered and node.g + _cost(move) < nodes[near].rhs:
+                nodes[near].rhs = node.g + _cost(move)
+                _update_vertex(search, chart, near)
+            elif not lowered and nodes[near].rhs == old_g + _cost(move):
+                _recompute_rhs(search, chart, near)
+
+
+@inline
+def _update_vertex(search: DStarLite, chart: Chart, cell: int) -> None:
+    state, node = search.state, search.nodes[cell]
+    slot = np.int64(node.slot)
+    if node.g != node.rhs:
+        state.size += slot == ABSENT
+        _settle(search, state.size if slot == ABSENT else slot, _key(search, chart, cell), cell)
+    elif slot != ABSENT:
+        last, node.slot = search.heap[state.size], ABSENT
+        state.size -= 1
+        if slot <= state.size:
+            _settle(search, slot, last.key, last.cell)
+
+
+@kernel
+def _settle(search: DStarLite, slot: int, key: int, cell: int) -> None:
+    """Put an entry into the heap's hole at `slot`, moving the hole up or down as order needs."""
+    heap, size = search.heap, search.state.size
+    while slot > 1 and heap[slot >> 1].key > key:
+        _place(search, slot, heap[slot >> 1].key, heap[slot >> 1].cell)
+        slot >>= 1
+    while 2 * slot <= size:
+        child = 2 * slot + (2 * slot < size and heap[2 * slot + 1].key < heap[2 * slot].key)
+        if heap[child].key >= key:
+            break
+        _place(search, slot, heap[child].key, heap[child].cell)
+        slot = child
+    _place(search, slot, key, cell)
+
+
+@inline
+def _place(search: DStarLite, slot: int, key: int, cell: int) -> None:
+    search.heap[slot].key, search.heap[slot].cell = key, cell
+    search.nodes[cell].slot = slot

@@ -1,0 +1,115 @@
+"""The built-in MPAA* beside D* Lite, in one compiled loop on the trips of unknown_maps.py.
+
+    python benchmarks/planners.py DATA
+
+First both are checked against SciPy's shortest paths, at every step of trips on small maps.
+"""
+
+import argparse
+import math
+import sys
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numba
+import numpy as np
+from d_star_lite import new_d_star_lite
+from timing import Row, print_table, race
+from unknown_maps import REPEATS, SIDE, maps_and_trips
+
+from sidestep import Map
+from sidestep.core.grid import BLOCKED, DX, DY
+from sidestep.routing import chart as charts
+from sidestep.routing.planner import new_planner
+from sidestep.simulation.trips import Trip
+from sidestep.world.generators import maze, scattered
+from sidestep.world.sensor import see_walls
+
+sys.path.append(str(Path(__file__).parents[1]))
+from tests.oracle import distances
+
+EXPLORERS = (new_planner, new_d_star_lite)
+
+
+@numba.njit(_nrt=False, error_model="numpy")
+def walk(explorer, chart, walls, view, here, is_new, budget):
+    """Move `here` along for at most `budget` steps. Return the last cost to go."""
+    if is_new:
+        explorer.restart(chart)
+    cost = math.inf
+    for _ in range(budget):
+        see_walls(walls, here[0], here[1], False, view)
+        charts.record_view(chart, here[0], here[1], view)
+        explorer.revise(chart)
+        cell = charts.cell_at(chart.state, here[0], here[1])
+        cost = explorer.cost_to_go(chart, cell)
+        if cost == 0 or cost == math.inf:
+            break
+        move = explorer.route_move(chart, cell)
+        here[0], here[1] = here[0] + DX[move], here[1] + DY[move]
+    return cost
+
+
+class Walker:
+    def __init__(self, new_explorer: Callable[..., Any], world: Map, moves: int, side: int) -> None:
+        self.chart = charts.new_chart(world.size, moves)
+        self.explorer, self.here = new_explorer(self.chart), np.zeros(2, np.int64)
+        walls, view = world.blocked.view(np.int8), np.zeros((side, side), np.int8)
+        self.walk = partial(walk, self.explorer, self.chart, walls, view, self.here)
+
+    def begin(self, trip: Trip) -> None:
+        charts.forget_walls(self.chart)
+        charts.set_goals(self.chart, np.array([trip.goal]))
+        self.here[:] = trip.start
+        self.walk(True, 0)
+
+    def make(self, trips: list[Trip]) -> int:
+        self.explorer.state["expansions"] = 0
+        for trip in trips:
+            self.begin(trip)
+            assert self.walk(False, 10**7) == 0
+        return len(trips)
+
+
+def check_against_scipy(new_explorer: Callable[..., Any], world: Map, moves: int) -> int:
+    """Return the number of costs checked."""
+    walker, cost, checked = Walker(new_explorer, world, moves, side=3), 1.0, 0
+    walker.begin(Trip(world.start, world.goals[0]))
+    while 0 < cost < math.inf:
+        x, y = walker.here
+        cost, checked = walker.walk(False, 1), checked + 1
+        expected = distances(charts.believed_map(walker.chart) == BLOCKED, world.goals, moves)
+        assert math.isclose(cost, expected[y, x], rel_tol=1e-6), (new_explorer, x, y)
+    return checked
+
+
+def race_all(data: Path, expansions: list[str]) -> Iterator[Row]:
+    for world, trips in maps_and_trips(data):
+        for moves in (4, 8):
+            name = f"{world.name}, {moves} moves"
+            walkers = [Walker(new, world, moves, SIDE) for new in EXPLORERS]
+            yield race(name, *(partial(w.make, trips) for w in walkers), target=1, repeats=REPEATS)
+            counts = " | ".join(f"{w.explorer.state['expansions']:,}" for w in walkers)
+            expansions.append(f"| {name} | {counts} |")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("data", type=Path, help="a folder that holds movingai/")
+    data, expansions = parser.parse_args().data, []
+    worlds = [new(21, 15, seed) for new in (scattered, maze) for seed in range(4)]
+    checked = sum(
+        check_against_scipy(new, world, moves)
+        for new in EXPLORERS
+        for world in worlds
+        for moves in (4, 8)
+    )
+    print(f"{checked:,} costs to go agree with SciPy's.\n")
+    print_table(race_all(data, expansions), "MPAA*, trips a second", "D* Lite")
+    print("\n| Cells expanded | MPAA* | D* Lite |\n| --- | --- | --- |", *expansions, sep="\n")
+
+
+if __name__ == "__main__":
+    main()
