@@ -1,11 +1,13 @@
-"""The built-in MPAA* beside D* Lite, in one compiled loop on the trips of unknown_maps.py.
+"""The built-in MPAA* beside D* Lite, in one compiled loop that senses, plans and moves.
 
     python benchmarks/planners.py DATA
 
+The trips are those of unknown_maps.py, and then the longest of each map's scenario.
 First both are checked against SciPy's shortest paths, at every step of trips on small maps.
 """
 
 import argparse
+import itertools
 import math
 import sys
 from collections.abc import Callable, Iterator
@@ -16,8 +18,8 @@ from typing import Any
 import numba
 import numpy as np
 from d_star_lite import new_d_star_lite
-from timing import Row, print_table, race
-from unknown_maps import REPEATS, SIDE, maps_and_trips
+from timing import race
+from unknown_maps import LENGTHS, REPEATS, SIDE, maps_and_trips
 
 from sidestep import Map
 from sidestep.core.grid import BLOCKED, DX, DY
@@ -31,6 +33,7 @@ sys.path.append(str(Path(__file__).parents[1]))
 from tests.oracle import distances
 
 EXPLORERS = (new_planner, new_d_star_lite)
+TRIP_SETS = {"up to 500": LENGTHS, "longest": (10**9,)}
 
 
 @numba.njit(_nrt=False, error_model="numpy")
@@ -85,20 +88,22 @@ def check_against_scipy(new_explorer: Callable[..., Any], world: Map, moves: int
     return checked
 
 
-def race_all(data: Path, expansions: list[str]) -> Iterator[Row]:
-    for world, trips in maps_and_trips(data):
-        for moves in (4, 8):
-            name = f"{world.name}, {moves} moves"
+def race_all(data: Path) -> Iterator[str]:
+    """A row of the table for each map, set of trips and number of moves."""
+    for name, lengths in TRIP_SETS.items():
+        for (world, trips), moves in itertools.product(maps_and_trips(data, lengths), (4, 8)):
             walkers = [Walker(new, world, moves, SIDE) for new in EXPLORERS]
-            yield race(name, *(partial(w.make, trips) for w in walkers), target=1, repeats=REPEATS)
-            counts = " | ".join(f"{w.explorer.state['expansions']:,}" for w in walkers)
-            expansions.append(f"| {name} | {counts} |")
+            row = race("", *(partial(walker.make, trips) for walker in walkers), 1, REPEATS)
+            times = (f"{1000 / rate.median:,.1f}" for rate in (row.ours, row.peer))
+            counts = (f"{w.explorer.state['expansions'] // len(trips):,}" for w in walkers)
+            cells = world.name, name, moves, *times, row.ratio, *counts
+            yield f"| {' | '.join(map(str, cells))} |"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("data", type=Path, help="a folder that holds movingai/")
-    data, expansions = parser.parse_args().data, []
+    data = parser.parse_args().data
     worlds = [new(21, 15, seed) for new in (scattered, maze) for seed in range(4)]
     checked = sum(
         check_against_scipy(new, world, moves)
@@ -107,8 +112,12 @@ def main() -> None:
         for moves in (4, 8)
     )
     print(f"{checked:,} costs to go agree with SciPy's.\n")
-    print_table(race_all(data, expansions), "MPAA*, trips a second", "D* Lite")
-    print("\n| Cells expanded | MPAA* | D* Lite |\n| --- | --- | --- |", *expansions, sep="\n")
+    print(
+        "| Map | Trips | Moves | MPAA*, ms a trip | D* Lite, ms a trip | Times as fast "
+        "| MPAA*, cells expanded | D* Lite, cells expanded |\n" + "| --- " * 8 + "|"
+    )
+    for line in race_all(data):
+        print(line, flush=True)
 
 
 if __name__ == "__main__":

@@ -3,7 +3,8 @@
     python benchmarks/scaling.py
 
 Each case runs in a new process, whose peak memory includes Python and its libraries. The maps are
-generated rooms, the movers are `steady`, and the trips are drawn at random. Times are CPU times.
+generated rooms, and the movers are `steady`. The first trip goes from corner to corner, and the
+rest are drawn at random. Times are CPU times, and include each trip's true shortest path.
 """
 
 import argparse
@@ -52,7 +53,7 @@ def warm_up(agent: str) -> None:
 def run_case(case: Case, agent: str) -> tuple[dict[str, Any], float, float]:
     warm_up(agent)
     world = rooms(case.side, case.side)
-    trips = random_trips(world, case.trips)
+    trips = [Trip(world.start, world.goals), *random_trips(world, case.trips - 1)]
     began = time.process_time()
     simulation = Simulation(world, case.movers, "steady")
     summary = summarise(simulation.results(Navigator(world.size, (0, 0), agent=agent), trips))
@@ -73,7 +74,7 @@ def start_costs(side: int, agent: str) -> tuple[float, float]:
     """Microseconds for a whole trip of two steps: simulated, and through `reset` and `act`."""
     world, middle = arena(side, side), side // 2
     simulation, navigator = Simulation(world), Navigator(world.size, (0, 0), agent=agent)
-    trips = [Trip((middle, middle), (middle + 1, middle + 1))] * 20
+    trips = [Trip((middle + n, middle), (middle + n + 1, middle + 1)) for n in range(20)]
 
     def simulate() -> int:
         return len(simulation.run(navigator, trips))
@@ -99,10 +100,11 @@ def main() -> None:
     peaks = []
     for name, case in CASES.items():
         summary, seconds, peak = in_new_process(run_case, case, agent)
-        steps, peaks = summary["steps"], [*peaks, peak]
+        peaks.append(peak)
+        steps, step_time = summary["steps"], 1e6 * seconds / summary["steps"]
         show(
             f"| {name} | {case.side} x {case.side} | {case.movers:,} | {case.trips} "
-            f"| {summary['arrived']:.0%} | {steps:,} | {seconds:.2f} | {1e6 * seconds / steps:.1f} "
+            f"| {summary['arrived']:.0%} | {steps:,} | {seconds:.2f} | {step_time:.1f} "
             f"| {peak:.0f} |"
         )
 

@@ -9,7 +9,7 @@ between routes fall differently, so the walks differ: the second table gives the
 
 import argparse
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -28,12 +28,12 @@ SIDE = 2 * SIGHT + 1
 REPEATS = 3
 
 
-def maps_and_trips(data: Path) -> Iterator[tuple[Map, list[Trip]]]:
+def maps_and_trips(data: Path, lengths: Sequence[int]) -> Iterator[tuple[Map, list[Trip]]]:
     for name in MAPS:
         world = load_map(data / "movingai" / f"{name}.map")
         problems = load_scenario(data / "movingai" / f"{name}.map.scen", world)
         optima = np.array([problem.optimum for problem in problems])
-        yield world, [Trip(*problems[abs(optima - length).argmin()][:2]) for length in LENGTHS]
+        yield world, [Trip(*problems[abs(optima - length).argmin()][:2]) for length in lengths]
 
 
 def walk_compiled(simulation: Simulation, navigator: Navigator, trips: list[Trip]) -> int:
@@ -70,29 +70,29 @@ def walk_with_pyastar(world: Map, trips: list[Trip]) -> int:
     return steps
 
 
+def race_on(world: Map, trips: list[Trip], agent: str) -> tuple[list[Row], list[int]]:
+    """Two rows and each walker's steps. One timing of the peer, by far the slowest, serves both."""
+    navigator = Navigator(world.size, trips[0].goal, agent=agent)
+    walks = (
+        partial(walk_compiled, Simulation(world, sight=SIGHT), navigator, trips),
+        partial(walk_through_act, world, navigator, trips),
+        partial(walk_with_pyastar, world, trips),
+    )
+    steps = [walk() for walk in walks]  # which also warms them up
+    steps_a_second = np.array([[rate(walk) for walk in walks] for _ in range(REPEATS)])
+    compiled, stepped, peer = (steps_a_second / steps * len(trips)).T
+    rows = [
+        Row(f"{world.name}, {how}", spread(ours), spread(peer), spread(ours / peer), target)
+        for how, ours, target in (("compiled", compiled, 10), ("through `act`", stepped, 3))
+    ]
+    return rows, steps
+
+
 def race_all(data: Path, agent: str, lengths: list[str]) -> Iterator[Row]:
-    """One timing of the peer serves both of ours, since it takes by far the longest."""
-    for world, trips in maps_and_trips(data):
-        navigator = Navigator(world.size, trips[0].goal, agent=agent)
-        walks = (
-            partial(walk_compiled, Simulation(world, sight=SIGHT), navigator),
-            partial(walk_through_act, world, navigator),
-            partial(walk_with_pyastar, world),
-        )
-        steps = {}
-
-        def make_trips(walk: partial[int], trips: list[Trip] = trips, steps: dict = steps) -> int:
-            steps[walk] = walk(trips)
-            return len(trips)
-
-        for walk in walks:
-            walk(trips[:1])
-        rates = np.array([[rate(partial(make_trips, w)) for w in walks] for _ in range(REPEATS)])
-        compiled, stepped, peer = rates.T
-        for how, ours, target in (("compiled", compiled, 10), ("through `act`", stepped, 3)):
-            name = f"{world.name}, {how}"
-            yield Row(name, spread(ours), spread(peer), spread(ours / peer), target)
-        lengths.append(f"| {world.name} | {steps[walks[0]]:,} | {steps[walks[2]]:,} |")
+    for world, trips in maps_and_trips(data, LENGTHS):
+        rows, (ours, _, peers) = race_on(world, trips, agent)
+        lengths.append(f"| {world.name} | {ours:,} | {peers:,} |")
+        yield from rows
 
 
 def main() -> None:

@@ -137,6 +137,13 @@ def test_how_a_file_is_saved_does_not_make_it_another_experiment(write, tmp_path
     assert difference(*(manifest_of(read(path), tmp_path) for path in (plain, saved))) is None
 
 
+def test_a_name_is_any_one_line_of_text():
+    title = "\N{WOMAN}\N{ZERO WIDTH JOINER}\N{ROCKET}\N{NO-BREAK SPACE}é"
+    assert read({"map": "arena:3x3", "title": title}).title == title
+    with pytest.raises(SidestepError, match="one line of text"):
+        read({"map": "arena:3x3", "worlds": {"two\nlines": {}}})
+
+
 @pytest.mark.parametrize("name", ["ablation", "caution", "predictors"])
 def test_the_examples_are_valid(name):
     assert len(read(EXAMPLES / f"{name}.toml").agents) > 2

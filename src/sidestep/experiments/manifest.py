@@ -5,7 +5,7 @@ import functools
 import hashlib
 import json
 import os
-import platform
+import sysconfig
 from collections.abc import Mapping
 from importlib import metadata
 from pathlib import Path
@@ -36,6 +36,7 @@ IDENTITY = {
     "agents": "its agents differ",
     "inputs": "a map, scenario or class has changed",
     "code": "Sidestep itself has changed",
+    "versions": "it ran with other versions of the libraries, which its manifest lists",
 }
 
 
@@ -54,7 +55,7 @@ def manifest_of(experiment: "Experiment", folder: Path) -> dict[str, Any]:
     for name, world in experiment.worlds.items():
         if world.loaded:
             inputs[f"cells of {name}"] = map_digest(world.loaded)
-    versions = {"sidestep": sidestep.__version__, "python": platform.python_version()}
+    versions = {"sidestep": sidestep.__version__, "python": sysconfig.get_python_version()}
     manifest = {
         "format": FORMAT,
         "title": experiment.title,

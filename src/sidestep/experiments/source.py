@@ -12,6 +12,7 @@ from sidestep.core.errors import SidestepError, file_error
 from sidestep.core.files import AnyPath, as_path, read_text
 
 MAX_CHARACTERS = 1_000_000
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
 
 class Source(NamedTuple):
@@ -57,6 +58,6 @@ def read_source(experiment: AnyPath | Mapping[str, Any]) -> Source:
 
 def as_name(value: Any, what: str) -> str:
     """Text that a user chose, and that must fit on one line of a table or a command."""
-    if not isinstance(value, str) or not value.strip() or not value.isprintable():
+    if not isinstance(value, str) or not value.strip() or _UNPRINTABLE.search(value):
         raise SidestepError(f"{what} must be one line of text, not {reprlib.repr(value)}")
     return value
