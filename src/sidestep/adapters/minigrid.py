@@ -56,7 +56,7 @@ class MiniGridDriver:
         blocked = np.isin(objects, (WALL, KEY, BOX, LAVA)) | (objects == DOOR) & (states == LOCKED)
         view = np.select([objects == HIDDEN, blocked], [UNSEEN, BLOCKED], FREE)
         balls = np.argwhere(objects == BALL)[:, ::-1] + (x - radius, y - radius)
-        move = self.navigator.act(position, view, balls.tolist())
+        move = self.navigator.act(position, view, balls.tolist(), collided=False)
 
         ahead = radius + heading[1], radius + heading[0]
         # A ball ahead ends the episode even if it is leaving, and no other can touch the agent.
