@@ -125,7 +125,7 @@ def _task(
 ) -> Task:
     world = simulation.map
     start = world.start if start is None else start
-    goal = world.goals or None if goal is None else goal
+    goal = (world.goals or None) if goal is None else goal
     starts = () if start is None else (checks.as_cell(start, "start", world.size, world.blocked),)
     goals = () if goal is None else checks.as_goals(goal, world.size, world.blocked)
     limit = 4 * int(np.sum(~world.blocked)) if max_steps is None else max_steps

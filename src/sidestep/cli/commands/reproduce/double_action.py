@@ -38,12 +38,13 @@ def command(
 
     learning = Learning(rate, discount, penalty, update, combine, pretrained=False)
     study = Study(learning, episodes, seeds, seed)
+    threads = (os.cpu_count() or 1) if workers is None else workers
     try:
         out.mkdir(parents=True, exist_ok=True)  # find out now, not after the work
     except OSError as error:
         raise file_error(out, f"cannot be made a folder: {error.strerror}") from None
     with progress_bar("Settings") as progress:
-        outcomes = run_study(study, os.cpu_count() or 1 if workers is None else workers, progress)
+        outcomes = run_study(study, threads, progress)
         report.Writer(study, outcomes, out).write()
 
     claims = analysis.judge_claims(study, outcomes)
@@ -62,4 +63,4 @@ def command(
     output.print(table, "")
     for claim, holds, evidence in claims:
         print_summary(claim, {"Holds" if holds else "Fails": evidence})
-    output.print(f"\nReport: {out / report.REPORT}")
+    output.print(f"\nReport: {out / report.REPORT}", soft_wrap=True)
