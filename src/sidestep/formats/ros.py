@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import yaml
 from numpy.typing import NDArray
-from PIL import Image
+from PIL import Image, UnidentifiedImageError
 
 from sidestep.core import checks
 from sidestep.core.errors import SidestepError, file_error
@@ -94,7 +94,7 @@ def _read_image(path: Path) -> tuple[NDArray[np.uint8], NDArray[np.bool_]]:
             grey = np.rint(deep.clip(0, 65_535) / np.float32(257)).astype(np.uint8)
             return grey, deep == image.info.get("transparency", -1)
         grey = np.asarray(image.convert("L" if not image.has_transparency_data else "LA"))
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         raise file_error(path, "is not a PGM, PNG, BMP, JPEG, TIFF or GIF image") from None
     except (SidestepError, Image.DecompressionBombError) as error:
         raise file_error(path, str(error)) from None
