@@ -1,0 +1,1 @@
+"""A holonomic robot among people, in metres and seconds. It knows only what it is told."""
