@@ -6,16 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from sidestep.avoid.learning import UPDATES
-from sidestep.avoid.pairwise import (
-    OUT_OF_RANGE,
-    RANGE,
-    STATES,
-    add_goal_seeking,
-    join,
-    past_state,
-    present_state,
-)
-from sidestep.avoid.scene import Scene, best_move
+from sidestep.avoid.pairwise import OUT_OF_RANGE, RANGE, STATES, choose_by_pairs
+from sidestep.avoid.scene import Scene
 from sidestep.core.compiled import Array, Record, component, inline, kernel
 from sidestep.core.grid import MOVE_COUNT, NO_MOVE
 from sidestep.core.limits import MAX_KINDS
@@ -34,23 +26,26 @@ class DoubleAction(NamedTuple):
         return 1, MOVE_COUNT
 
     def choose(self, scene: Scene) -> int:
-        agent, joined = scene.tracks.state, 0
-        for move in range(MOVE_COUNT):
-            scene.values[move] = 0.0
-        for index in range(agent.count):  # every mover in range teaches its kind's table
-            _learn(self, agent, scene.tracks.movers[index])
-        for index in range(agent.count):
-            track = scene.tracks.movers[index]
-            state = present_state(agent, track)
-            if state != OUT_OF_RANGE:
-                for move in range(self.rule.own_moves):
-                    value = 0.0
-                    for action in range(agent.mover_moves):
-                        value += track.chances[action] * self.q[track.kind, state, action, move]
-                    join(self.rule, scene, move, value, joined)
-                joined += 1
-        add_goal_seeking(scene)
-        return best_move(scene, self.stream)
+        return choose_by_pairs(self, scene)
+
+    def learn_pair(self, agent: Record, track: Record, state: int, next_state: int) -> None:
+        """Equation 3 or one of its alternatives, if the mover's action could be determined."""
+        if track.move == NO_MOVE:
+            return
+        rule, table = self.rule, self.q[track.kind]
+        target = -rule.penalty if track.hit else 0.0
+        if next_state != OUT_OF_RANGE:
+            onward = _next_value(rule, table[next_state], track.chances, agent.mover_moves)
+            target += rule.discount * onward
+        values = table[state, track.move]
+        values[agent.move] += rule.rate * (target - values[agent.move])
+
+    def pair_value(self, agent: Record, track: Record, state: int, move: int) -> float:
+        """A move's value against one mover, weighed by the chance of each of its actions."""
+        value = 0.0
+        for action in range(agent.mover_moves):
+            value += track.chances[action] * self.q[track.kind, state, action, move]
+        return value
 
 
 def new_double_action(rule: Record, pretrained: bool, stream: Record) -> DoubleAction:
@@ -74,22 +69,7 @@ def _fill_fixed_point(rule: Record, q: Array) -> None:
 
 
 @inline
-def _learn(learner: DoubleAction, agent: Record, track: Record) -> None:
-    state, next_state = past_state(agent, track), present_state(agent, track)
-    if state == OUT_OF_RANGE or track.move == NO_MOVE:
-        return
-    rule, table = learner.rule, learner.q[track.kind]
-    target = -rule.penalty if track.hit else 0.0
-    if next_state != OUT_OF_RANGE:
-        onward = next_value(rule, table[next_state], track.chances, agent.mover_moves)
-        target += rule.discount * onward
-    table[state, track.move, agent.move] += rule.rate * (
-        target - table[state, track.move, agent.move]
-    )
-
-
-@inline
-def next_value(rule: Record, q: Array, chances: Array, actions: int) -> float:
+def _next_value(rule: Record, q: Array, chances: Array, actions: int) -> float:
     """The value of a state from its `q[mover's action, agent's action]`, by the chosen update."""
     total = expected = predicted = 0.0
     highest = likeliest = -math.inf

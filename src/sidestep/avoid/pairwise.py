@@ -3,10 +3,12 @@
 Both follow Ngai and Yung (2005).
 """
 
+from typing import Any
+
 import numpy as np
 
 from sidestep.avoid.learning import UPDATES, Learning
-from sidestep.avoid.scene import Scene, progress
+from sidestep.avoid.scene import Scene, best_move, progress
 from sidestep.core.compiled import Record, inline, new_record, record_type
 from sidestep.core.grid import MOVE_COUNT, NO_MOVE
 
@@ -49,12 +51,37 @@ def state_of(dx: int, dy: int) -> int:
 
 
 @inline
-def present_state(agent: Record, track: Record) -> int:
+def choose_by_pairs(learner: Any, scene: Scene) -> int:
+    """The loop of Figure 1: learn from the last step, then choose the next.
+
+    Each mover in range teaches its kind's table, and adds its values to the agent's.
+    """
+    agent, rule, joined = scene.tracks.state, learner.rule, 0
+    for index in range(agent.count):
+        track = scene.tracks.movers[index]
+        state = _past_state(agent, track)
+        if state != OUT_OF_RANGE:
+            learner.learn_pair(agent, track, state, _present_state(agent, track))
+    for move in range(MOVE_COUNT):
+        scene.values[move] = 0.0
+    for index in range(agent.count):
+        track = scene.tracks.movers[index]
+        state = _present_state(agent, track)
+        if state != OUT_OF_RANGE:
+            for move in range(rule.own_moves):
+                _join(rule, scene, move, learner.pair_value(agent, track, state, move), joined)
+            joined += 1
+    _add_goal_seeking(scene)
+    return best_move(scene, learner.stream)
+
+
+@inline
+def _present_state(agent: Record, track: Record) -> int:
     return OUT_OF_RANGE if track.unseen else state_of(track.x - agent.x, track.y - agent.y)
 
 
 @inline
-def past_state(agent: Record, track: Record) -> int:
+def _past_state(agent: Record, track: Record) -> int:
     """Its state a step ago, or OUT_OF_RANGE if there is nothing to learn from that step."""
     if not track.was_seen or agent.move == NO_MOVE:
         return OUT_OF_RANGE
@@ -62,7 +89,7 @@ def past_state(agent: Record, track: Record) -> int:
 
 
 @inline
-def join(rule: Record, scene: Scene, move: int, value: float, joined: int) -> None:
+def _join(rule: Record, scene: Scene, move: int, value: float, joined: int) -> None:
     """Equation 4, or the maximum of Laurent and Piat, for one more mover's value."""
     if rule.by_sum or joined == 0:
         scene.values[move] += value
@@ -71,7 +98,7 @@ def join(rule: Record, scene: Scene, move: int, value: float, joined: int) -> No
 
 
 @inline
-def add_goal_seeking(scene: Scene) -> None:
+def _add_goal_seeking(scene: Scene) -> None:
     urge = min(1 + URGE_PER_STEP * scene.guidance.state.stalled, MOST_URGE)
     for move in range(MOVE_COUNT):
         scene.values[move] += urge * progress(scene, move)

@@ -5,17 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sidestep.avoid.pairwise import (
-    OUT_OF_RANGE,
-    RANGE,
-    STATES,
-    add_goal_seeking,
-    join,
-    past_state,
-    present_state,
-    state_of,
-)
-from sidestep.avoid.scene import Scene, best_move
+from sidestep.avoid.pairwise import OUT_OF_RANGE, RANGE, STATES, choose_by_pairs, state_of
+from sidestep.avoid.scene import Scene
 from sidestep.core.compiled import Array, Record, component, inline, kernel
 from sidestep.core.grid import DX, DY, FIRST_DIAGONAL, MOVE_COUNT
 from sidestep.core.limits import MAX_KINDS
@@ -34,24 +25,16 @@ class SingleAction(NamedTuple):
         return 1, MOVE_COUNT
 
     def choose(self, scene: Scene) -> int:
-        agent, joined = scene.tracks.state, 0
-        for move in range(MOVE_COUNT):
-            scene.values[move] = 0.0
-        for index in range(agent.count):
-            track = scene.tracks.movers[index]
-            state, table = past_state(agent, track), self.q[track.kind]
-            if state != OUT_OF_RANGE:
-                target = q_target(self.rule, table, track.hit, present_state(agent, track))
-                table[state, agent.move] += self.rule.rate * (target - table[state, agent.move])
-        for index in range(agent.count):
-            track = scene.tracks.movers[index]
-            state = present_state(agent, track)
-            if state != OUT_OF_RANGE:
-                for move in range(self.rule.own_moves):
-                    join(self.rule, scene, move, self.q[track.kind, state, move], joined)
-                joined += 1
-        add_goal_seeking(scene)
-        return best_move(scene, self.stream)
+        return choose_by_pairs(self, scene)
+
+    def learn_pair(self, agent: Record, track: Record, state: int, next_state: int) -> None:
+        """Equation 1."""
+        table = self.q[track.kind]
+        target = _target(self.rule, table, track.hit, next_state)
+        table[state, agent.move] += self.rule.rate * (target - table[state, agent.move])
+
+    def pair_value(self, agent: Record, track: Record, state: int, move: int) -> float:
+        return float(self.q[track.kind, state, move])
 
 
 def new_single_action(rule: Record, pretrained: bool, stream: Record) -> SingleAction:
@@ -63,10 +46,11 @@ def new_single_action(rule: Record, pretrained: bool, stream: Record) -> SingleA
 
 
 @inline
-def q_target(rule: Record, table: Array, collided: bool, next_state: int) -> float:
+def _target(rule: Record, table: Array, collided: bool, next_state: int) -> float:
     """What equation 1 moves a value toward."""
-    best = 0.0 if next_state == OUT_OF_RANGE else -math.inf
+    best = 0.0
     if next_state != OUT_OF_RANGE:
+        best = -math.inf
         for move in range(rule.own_moves):
             best = max(best, table[next_state, move])
     return float(rule.discount * best - (rule.penalty if collided else 0.0))
@@ -80,5 +64,5 @@ def _iterate_values(rule: Record, table: Array) -> None:
         for action in range(FIRST_DIAGONAL):
             collided = collides(dx, dy, move, action)
             moved = state_of(dx + DX[action] - DX[move], dy + DY[action] - DY[move])
-            total += q_target(rule, table, collided, state if collided else moved)
+            total += _target(rule, table, collided, state if collided else moved)
         table[state, move] = total / FIRST_DIAGONAL
