@@ -54,7 +54,8 @@ def test_no_verdict_contradicts_scipy_and_no_walk_crosses_a_wall(explorer):
     rng, outcomes = np.random.default_rng(EXPLORERS.index(explorer)), set()
     for _ in range(750):
         maze, moves, prove = random_maze(rng), rng.choice([4, 8]), rng.random() < 0.7
-        options = {"sight": rng.choice([1, 1, 2, 4]), "max_moves": rng.choice([3, 5000, 5000])}
+        sight = 1 if explorer == "q-learning" else rng.choice([1, 1, 2, 4])
+        options = {"sight": sight, "max_moves": rng.choice([3, 5000, 5000])}
         result = explore(maze, explorer=explorer, moves=moves, prove=prove, **options)
         assert_sound(maze, result, moves)
         assert not prove or result.proven_shortest or result.outcome == "unreachable"

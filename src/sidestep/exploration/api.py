@@ -50,6 +50,8 @@ def explore(
     prove, seed = checks.flag(prove, "prove"), checks.as_seed(seed)
     if max_moves is not None:
         max_moves = checks.whole_number(max_moves, "max_moves", 1, 2**31 - 2)
+    if name == "q-learning" and sight_in_squares(sight, task) > 1:
+        raise SidestepError("q-learning senses only its neighbours, so sight must be 1")
     expedition = Expedition(world.blocked, task, sight_in_squares(sight, task))
 
     walk_limit = min(MOVES_PER_CELL * world.blocked.size, MAX_WALK)

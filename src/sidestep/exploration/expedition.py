@@ -17,7 +17,9 @@ from sidestep.exploration.shortcuts import omit_closed_loops, pinch_loops
 from sidestep.routing.chart import GOAL
 from sidestep.routing.planner import new_planner
 
-TRAINING_BATCH = 1_000_000  # moves between chances for Ctrl-C
+# Between chances for Ctrl-C.
+BATCH_WORK = 2**25  # cells
+TRAINING_BATCH = 1_000_000  # moves
 
 
 class Expedition:
@@ -40,7 +42,8 @@ class Expedition:
 
     def follow(self, explorer: Explorer, max_moves: float = math.inf) -> None:
         """Walk on until the explorer stops, or the trail has `max_moves` moves."""
-        batch = max(8, min(2**25 // len(self.chart.flags), 4096))  # a move may search the whole map
+        work = len(self.chart.flags) + 8 * self.sight**3  # of a move that searches the whole map
+        batch = max(1, min(BATCH_WORK // work, 4096))
         stopped = False
         while not stopped and len(self.trail) <= max_moves:
             limit = int(min(len(self.trail) + batch, max_moves + 1))

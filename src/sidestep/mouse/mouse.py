@@ -62,8 +62,10 @@ class Mouse:
                 self._body.step(move, move)
 
     def _searching_move(self) -> Move | None:
+        """Downhill, with the least turning."""
+        dx, dy = self._body.heading
         moves = self._field.downhill(self._body.square)
-        return self._body.heading if self._body.heading in moves else next(iter(moves), None)
+        return max(moves, key=lambda move: move[0] * dx + move[1] * dy, default=None)
 
     def _proving_move(self, prover: Prover) -> Move | None:
         move = prover.choose(self._chart, to_numbers(self._chart, (self._body.square,))[0])

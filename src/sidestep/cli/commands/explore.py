@@ -12,6 +12,7 @@ from sidestep.core.map import Map
 if TYPE_CHECKING:
     from sidestep.exploration.result import Exploration
 
+MAX_CORNERS = 150
 VERDICTS = {
     "reached": "Reached the goal",
     "unreachable": "The goal is unreachable: the walls seen leave no way",
@@ -103,8 +104,12 @@ def _rows(facts: dict[str, Any]) -> dict[str, str]:
             sizes.append(f"length {facts['route_length']:.2f}")
         proof = "proven shortest" if facts["proven_shortest"] else "not proven shortest"
         rows["Route"] = ", ".join([*sizes, proof])
-        rows["Corners"] = " ".join(f"{x},{y}" for x, y in _corners(route))
-    rows["Walked"] = f"{facts['travel']:,} moves, {facts['proof_travel']:,} of them for the proof"
+        corners = [f"{x},{y}" for x, y in _corners(route)]
+        too_many = f"{len(corners):,}; --json lists the route"
+        rows["Corners"] = " ".join(corners) if len(corners) <= MAX_CORNERS else too_many
+    rows["Walked"] = f"{facts['travel']:,} moves"
+    if facts["proof_travel"]:
+        rows["Walked"] += f", {facts['proof_travel']:,} of them for the proof"
     if facts["episodes"] > 1:
         rows["Episodes"] = f"{facts['episodes']:,}"
     return rows

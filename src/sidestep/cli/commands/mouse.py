@@ -21,7 +21,7 @@ COLUMNS = ("Score", "Moves", "Turns", "Crashes", "Best run", "Fewest")
 
 
 def command(
-    more_mazes: Annotated[list[Path] | None, typer.Argument(hidden=True, metavar="")] = None,
+    more_mazes: Annotated[list[Path] | None, typer.Argument(hidden=True, metavar="FILE")] = None,
     maze: Annotated[
         list[Path] | None,
         typer.Option(metavar="FILE...", help="Stand in for mms on these files or folders."),
