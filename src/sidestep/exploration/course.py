@@ -95,9 +95,8 @@ def train(course: Course, chart: Chart, training: Training, travel: int) -> bool
         state.length, learner.state.last_move, learner.state.improved = 1, NO_MOVE, False
         state.episodes += 1
         stopped = walk(course, chart, training.explorer, len(course.trail))
-        if stopped and (
-            state.length == 1 or not chart.flags[course.trail[state.length - 1]] & GOAL
-        ):
+        arrived = state.length > 1 and chart.flags[course.trail[state.length - 1]] & GOAL != 0
+        if stopped and not arrived:
             return True
         if learner.state.improved:
             length = greedy_length(learner, chart, int(course.trail[0]))

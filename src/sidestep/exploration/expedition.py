@@ -23,7 +23,7 @@ TRAINING_BATCH = 1_000_000  # moves
 
 
 class Expedition:
-    """`sight` is in squares."""
+    """Holds a course and the chart made of it, for explorers in turn. `sight` is in squares."""
 
     def __init__(self, blocked: NDArray[np.bool_], task: Task, sight: int = 1) -> None:
         self.task, self.sight = task, sight

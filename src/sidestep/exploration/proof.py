@@ -145,15 +145,14 @@ def _is_promising(prover: Prover, chart: Chart, cell: int) -> bool:
     for side in range(1, state.moves + 1):
         before = neighbour(state, cell, side)
         spare = prover.state.best - TOLERANCE - _sure_length(prover, before)
+        if spare <= 0:
+            continue
         for move in range(1, state.moves + 1):
-            after = neighbour(state, before, move)
-            diagonal = move >= FIRST_DIAGONAL
-            passes_corner = cell in (before + DX[move], after - DX[move])
-            if spare > 0 and (after == cell or (diagonal and passes_corner)):
+            after, diagonal = neighbour(state, before, move), move >= FIRST_DIAGONAL
+            passes_corner = diagonal and cell in (before + DX[move], after - DX[move])
+            if (after == cell or passes_corner) and can_move(chart, before, move, WALL):
                 left = spare - (DIAGONAL_LENGTH if diagonal else 1.0)
-                if can_move(chart, before, move, WALL) and _may_be_within(
-                    prover, chart, after, left
-                ):
+                if _may_be_within(prover, chart, after, left):
                     return True
     return False
 
