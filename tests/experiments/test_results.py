@@ -138,6 +138,14 @@ def test_every_trip_of_a_learner_replays_as_it_went(learners):
             learners.replay("rooms", *agents, seed=seed, trip=trip)
 
 
+def test_one_seed_on_which_nothing_arrives_still_gives_a_report():
+    experiment = {"map": "arena:9x9", "max_steps": 2, "seeds": 1, "trips": 2, "agents": ["blind"]}
+    result = sidestep.compare(experiment | {"moves": [4, 8]})
+    assert result.summary[0]["cost_over_shortest"] is None
+    assert result.differences[0]["efficiency"] == 0
+    assert "none*" in (result.folder / "report.html").read_text("utf-8")
+
+
 @pytest.mark.usefixtures("no_figures")
 class TestOwnClasses:
     WALKER = 'map = "arena:6x6"\nmovers = 4\nseeds = 3\ntrips = 5\nagent = "mine.py:Walker"\n'

@@ -117,8 +117,7 @@ def test_a_full_disk_is_explained_and_the_run_resumes(trial, cli):
     assert done.returncode == 2
     assert "cannot be written" in done.stderr
     trial.forget_arrivals()
-    done = cli(*arguments, "--json")
-    assert json.loads(done.stdout)["rows"][0]["counted_trips"] == 48
+    assert "95% confidence" in cli(*arguments).stdout
     assert (trial.out / "trips.csv").read_text() == trial.expected
     assert 0 < len(trial.arrivals()) < 6
 
@@ -145,6 +144,31 @@ def test_a_folder_is_refused_unless_it_is_this_experiments(tmp_path, monkeypatch
         sidestep.compare(experiment, tmp_path)
 
 
+COMPILE_ON_CUE = """
+from numba.core import event
+from sidestep.core.random import draw_bits, new_stream
+from sidestep.experiments.turns import take_turns_compiling
+take_turns_compiling()
+print(flush=True)
+input()
+with event.install_recorder("numba:compile") as compilations:
+    draw_bits(new_stream(0, "test"))
+print(bool(compilations.buffer))
+"""
+
+
+def test_of_two_workers_on_a_cold_cache_only_one_compiles(start, tmp_path):
+    (tmp_path / "worker.py").write_text(COMPILE_ON_CUE)
+    cold = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    workers = [start("worker", env=cold, **pipes) for _ in range(2)]
+    for worker in workers:
+        worker.stdout.readline()
+    for worker in workers:
+        print(file=worker.stdin, flush=True)
+    assert sorted(worker.stdout.readline().strip() for worker in workers) == ["False", "True"]
+
+
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as server:
         return server.getsockname()[1]
@@ -167,7 +191,7 @@ def cluster(start, tmp_path_factory):
 
 
 def test_a_cluster_that_loses_a_worker_gives_a_serial_runs_results(trial, cluster, start, write):
-    arguments = "compare", trial.path, "--out", trial.out, "--scheduler", cluster
+    arguments = "compare", trial.path, "--out", trial.out, "--scheduler", cluster, "--json"
     process = start("sidestep", *arguments, stdout=subprocess.PIPE)
     wait_for(lambda: (trial.out / "manifest.json").exists())
     away = [
@@ -175,7 +199,7 @@ def test_a_cluster_that_loses_a_worker_gives_a_serial_runs_results(trial, cluste
     ]
     os.kill(min(wait_for(trial.two_waiting)), signal.SIGKILL)
     trial.release()
-    assert "Report: " in process.communicate(timeout=200)[0]
+    assert json.loads(process.communicate(timeout=200)[0])["rows"][0]["counted_trips"] == 48
     assert (trial.out / "trips.csv").read_text() == trial.expected
     assert len(trial.arrivals()) > 6  # the lost run was made again
 

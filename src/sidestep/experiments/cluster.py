@@ -8,7 +8,8 @@ from typing import Any
 
 from sidestep.core.errors import SidestepError
 from sidestep.experiments.manifest import code_digest
-from sidestep.experiments.runs import Batch, Run, batches, rehearse
+from sidestep.experiments.runs import Batch, Run, batches
+from sidestep.experiments.turns import take_turns_compiling
 
 CONNECT_SECONDS = 10
 TASKS_PER_THREAD = 2  # enough to keep workers busy, and few enough that results never pile up
@@ -59,7 +60,7 @@ class _Task:
             raise SidestepError("a worker has another version of Sidestep than this machine")
         worker, done = distributed.get_worker(), []
         task = worker.state.tasks[worker.get_current_task()]
-        rehearse([self.run])
+        take_turns_compiling()
         for batch in batches(self.number, self.run):
             if task.state == "cancelled":  # the client is gone, and Dask cannot stop a thread
                 raise CancelledError

@@ -66,7 +66,7 @@ def manifest_of(experiment: "Experiment", folder: Path) -> dict[str, Any]:
         "worlds": [{"name": name, **one.settings} for name, one in experiment.worlds.items()],
         "agents": [{"name": name, **one.settings} for name, one in experiment.agents.items()],
         "experiment": None if experiment.needs_python else experiment.source.document,
-        "experiment_folder": Path(os.path.relpath(experiment.source.folder, folder.resolve())),
+        "experiment_folder": _relative(experiment.source.folder, folder.resolve()),
     }
     return dict(json.loads(json.dumps(manifest, default=_plain)))
 
@@ -96,6 +96,11 @@ def source_of(folder: Path, manifest: Mapping[str, Any]) -> Source:
     if not isinstance(document, dict) or not isinstance(relative, str):
         raise file_error(folder, "was made from objects in Python: use `Comparison.replay` there")
     return Source(document, Path(os.path.normpath(folder.resolve() / relative)), str(folder))
+
+
+def _relative(path: Path, start: Path) -> Path:
+    """Windows has no relative path from one drive to another."""
+    return Path(os.path.relpath(path, start)) if path.anchor == start.anchor else path
 
 
 def _plain(value: Any) -> Any:

@@ -43,9 +43,9 @@ class Plugin:
         if self.given is not None:
             return self.given
         with explained(f"cannot load {self.name}"):
-            found = vars(_load(self.module, self.code))
+            module, wanted = _load(self.module, self.code), re.split("[:.]", self.name)[-1]
+            found: dict[str, Any] = {wanted: getattr(module, wanted, None)} | vars(module)
         makers = [name for name in found if callable(found[name]) and not name.startswith("__")]
-        wanted = re.split("[:.]", self.name)[-1]
         return found[checks.one_of(wanted, f"class in {Path(self.module).name}:", makers)]  # type: ignore[no-any-return]
 
     @property

@@ -49,7 +49,7 @@ class ExperimentReport(Report):
         self.text(
             "Failures rank first, then collisions, then cost. Each command makes the earlier "
             "trips again, so that the agent knows what it knew then. Name a second agent to watch "
-            "it on the same trip."
+            "it on the same trip. Paths start from where the experiment was run."
         )
         for score in scores.values():
             self._list_worst(score)

@@ -6,9 +6,6 @@ import time
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from filelock import FileLock
-
-from sidestep.core.compiled import cache_folder
 from sidestep.core.replay import GridReplay
 from sidestep.experiments.agents import forgets_map, new_agent
 from sidestep.experiments.plugins import explained, seeded_globals
@@ -18,7 +15,7 @@ from sidestep.experiments.worlds import Stage
 from sidestep.simulation.trips import TripResult
 
 BATCH_SECONDS = 0.25
-REHEARSAL_STEPS = 30
+REHEARSAL_STEPS = 10
 
 
 class Run(NamedTuple):
@@ -119,20 +116,12 @@ def audition(runs: Iterable[Run]) -> None:
                 pass
 
 
-_rehearsed: set[tuple[Any, ...]] = set()
-
-
 def rehearse(runs: Iterable[Run]) -> None:
-    """Make a few steps with each mix of parts, which compiles its kernels.
-
-    One process on a machine does so at a time. The others then find the kernels on disk.
-    """
-    folder = cache_folder()
+    """Make a few steps with each mix of parts, so that its kernels are compiled and loaded."""
+    mixes = {}
     for run in runs:
         parts = [run.agent.settings[key] for key in ("agent", "predictor", "explorer")]
-        mix = (*map(describe, [*parts, run.world.settings["habit"]]),)
-        if mix not in _rehearsed:
-            lock = FileLock(folder / "rehearsal.lock") if folder else contextlib.nullcontext()
-            with lock, _casting(run, REHEARSAL_STEPS) as cast:
-                next(cast.results())
-            _rehearsed.add(mix)
+        mixes[*map(describe, parts), bool(run.world.plugins)] = run
+    for run in mixes.values():
+        with _casting(run, REHEARSAL_STEPS) as cast:
+            next(cast.results())

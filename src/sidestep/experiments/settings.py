@@ -1,7 +1,6 @@
 """The keys of an experiment's worlds and agents, with their defaults and checks."""
 
 import dataclasses
-import os
 import reprlib
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -75,12 +74,8 @@ def _among(*known: str) -> Check:
     return lambda value, key: checks.one_of(value, key, known)
 
 
-def _file(value: Any, key: str) -> str:
-    return as_name(os.fspath(value) if isinstance(value, os.PathLike) else value, key)
-
-
 def _map(value: Any, key: str) -> str | Map:
-    return as_map(value) if isinstance(value, Map | np.ndarray) else _file(value, key)
+    return as_map(value) if isinstance(value, Map | np.ndarray) else as_name(value, key)
 
 
 def _place(value: Any, key: str) -> str:
@@ -90,8 +85,6 @@ def _place(value: Any, key: str) -> str:
 
 
 def _learning(value: Any, key: str) -> Learning:
-    if isinstance(value, Learning):
-        return value
     if not isinstance(value, Mapping):
         raise SidestepError(f"{key} must be a table such as {{rate = 0.5}}: {reprlib.repr(value)}")
     for name in value:
@@ -114,7 +107,7 @@ WORLD_SETTINGS = {
     "cell_size": Setting(_real(1e6)),
     "trips": Setting(_whole(1, MAX_TRIPS), 20),
     "practice": Setting(_whole(0, MAX_TRIPS), 0),
-    "scen": Setting(_file),
+    "scen": Setting(as_name),
     "start": Setting(_place),
     "goal": Setting(_place),
     "random_trips": Setting(checks.flag, False),

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import os
 import reprlib
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
@@ -37,13 +38,13 @@ def items_of(values: Iterable[Any], key: str) -> list[Any]:
     require_room(len(items))
     if not items:
         raise SidestepError(f"{key} is an empty list")
-    return [_unboxed(item) for item in items]
+    return [_plain(item) for item in items]
 
 
 def choices(value: Any, key: str) -> list[Choice]:
     """Each value that a setting takes. A list inside a list is one value, and does not sweep."""
     if not is_list(value):
-        return _choices_within(_unboxed(value), key)
+        return _choices_within(_plain(value), key)
     items, found = items_of(value, key), []
     for item in items:
         named = {key: describe(item)} if len(items) > 1 else {}
@@ -87,5 +88,7 @@ def _choices_within(value: Any, key: str) -> list[Choice]:
     return combinations({name: choices(item, f"{key}.{name}") for name, item in value.items()})
 
 
-def _unboxed(value: Any) -> Any:
+def _plain(value: Any) -> Any:
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
     return value.item() if isinstance(value, np.generic) else value

@@ -10,6 +10,7 @@ from multiprocessing.connection import Connection, wait
 
 from sidestep.core.errors import SidestepError
 from sidestep.experiments.runs import Batch, Run, batches, rehearse
+from sidestep.experiments.turns import take_turns_compiling
 
 MAX_WORKERS = 1024
 # A forked worker starts at once, with the kernels loaded and a notebook's classes defined.
@@ -23,8 +24,8 @@ def core_count() -> int:
 
 def run_locally(runs: Mapping[int, Run], workers: int) -> Generator[Batch, None, None]:
     """With one worker the runs stay in this process, where a debugger can reach them."""
-    rehearse(runs.values())
     if min(workers, len(runs)) > 1:
+        rehearse(runs.values())
         yield from _run_in_processes(runs, min(workers, len(runs)))
     else:
         for number, run in runs.items():
@@ -76,6 +77,7 @@ def _serve(runs: Mapping[int, Run], pipe: Connection) -> None:
     """For each run's number, answer with its batches and then None, or with an error's text."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the parent too, which decides
     threading.Thread(target=_die_with_parent, daemon=True).start()
+    take_turns_compiling()
     try:
         while True:
             number = pipe.recv()
