@@ -87,6 +87,7 @@ def test_a_gap_or_a_jump_starts_a_new_track(load):
         ),
         (table([(0, 1, "0.o", 1), *ROWS]), 25, "line 1: expected a number, not '0.o'"),
         (table([*ROWS, (40, 1, "nan", 1)]), 25, "line 8: expected a number"),
+        (table([("#N/A", 1, 2, 1), *ROWS]), 25, "line 1: expected a number, not '#N/A'"),
         (table([*ROWS, (40, 1, 2)]), 25, "line 8: expected 4 columns, but found 3"),
         (table([(*row, 1.8) for row in ROWS]), 25, "line 1: found 5 columns"),
         ("when who y x\n" + table(), 25, "line 1: the header has an unusual order"),

@@ -16,6 +16,8 @@ from sidestep.formats.letters import Lines
 MAX_LINE = 10_000  # characters
 MAX_VALUE = 1e15
 NUMBER = re.compile(r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d+)?", re.IGNORECASE | re.ASCII)
+# A comment or a Markdown fence, but not a row that begins with a spreadsheet's #N/A or #DIV/0!.
+REMARK = re.compile(r"\s*(%|//|```|#(?!N/A|[A-Z/0]+[!?]|#+[,;\t]))")
 COLUMN_NAMES = (  # as they stand in a header, without punctuation or a unit
     re.compile(r"f|fr|frames?(id|no|nr|num|number|idx|index)?|t|time(stamp|step)?|step"),
     re.compile(r"p|pid|id|(ped|pedestrian|person|agent|track|object|obj)(id|no|nr|number)?"),
@@ -39,7 +41,7 @@ def parse_table(path: AnyPath, lines: Lines) -> Rows:
         raise file_error(path, "holds no rows of numbers: frame, person, x, y")
     separator = _separator(lines[first][1])
     header = _split(lines[first - 1][1].lstrip("#% "), separator) if first else []
-    body = [(number, line) for number, line in lines[first:] if line.lstrip()[0] not in "#%"]
+    body = [(number, line) for number, line in lines[first:] if not REMARK.match(line)]
     columns, width = _layout(path, header, body[0][0], _split(body[0][1], separator))
     values = np.empty((len(body), len(columns)))
     for index, (number, line) in enumerate(body):
@@ -60,7 +62,7 @@ def _is_data(line: str) -> bool:
     """Half numbers is enough: a faulty first row must be reported, not skipped as a title."""
     fields = _split(line, _separator(line))
     numbers = sum(bool(NUMBER.fullmatch(field)) for field in fields)
-    return line.lstrip()[0] not in "#%" and numbers >= max(2, len(fields) / 2)
+    return not REMARK.match(line) and numbers >= max(2, len(fields) / 2)
 
 
 def _separator(line: str) -> str | None:
@@ -106,7 +108,7 @@ def _layout(
     if len(row) - indent not in LAYOUTS:
         raise file_error(
             path,
-            f"found {len(row)} columns. Expected 4 (frame, person, x, y, in metres), "
+            f"found {len(row) - indent} columns. Expected 4 (frame, person, x, y, in metres), "
             "the 8 of obsmat.txt, or a header that names frame, id, x and y",
             number,
         )
@@ -129,6 +131,8 @@ def _number(path: AnyPath, line: int, field: str) -> float:
 def parse_ndjson(path: AnyPath, lines: Lines) -> Rows:
     values, numbers, rate = [], [], None
     for number, line in lines:
+        if REMARK.match(line):
+            continue
         entry = _json_object(path, number, line)
         if "scene" in entry:
             scene = entry["scene"]

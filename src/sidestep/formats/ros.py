@@ -1,6 +1,7 @@
 """ROS occupancy maps: a YAML file and its image, read as Nav2's map server does since Jazzy."""
 
 import io
+import re
 import warnings
 from pathlib import Path
 from typing import NamedTuple
@@ -180,7 +181,8 @@ def _compose(path: Path) -> yaml.MappingNode:
     if len(text) > MAX_YAML_CHARACTERS:
         raise file_error(path, f"is longer than the limit of {MAX_YAML_CHARACTERS} characters")
     try:
-        root = yaml.compose(text.replace("\t", " "), yaml.SafeLoader)  # Nav2's parser allows tabs
+        # Nav2's parser allows tabs, and text copied from a web page has no-break spaces.
+        root = yaml.compose(re.sub(r"\t|(?<=:)\xa0", " ", text), yaml.SafeLoader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else None
         raise file_error(path, f"is not valid YAML: {error.problem}", line) from None
