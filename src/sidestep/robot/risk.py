@@ -11,16 +11,18 @@ import numpy as np
 from sidestep.core.compiled import Array, Record, inline, kernel
 from sidestep.robot.rollout import BATCH, MOMENTS
 
-TOUCH_PRICE = 60.0  # scales the seconds lost for each second spent at risk of a touch
+TOUCH_PRICE = 46.0  # scales the seconds lost for each second spent at risk of a touch
+AGILE_SHARE, SLOW_REACTION = 0.25, 0.95  # of that price, for instant reactions; and s for all of it
 PATIENCE = 0.7  # s, for a nimble robot: how quickly that price falls with the time ahead
-FEEDBACK_TIME = 1.5  # s ahead, at which planning again will undo half of a forecast's spread
+SPREAD_SHARE = 0.8  # of a forecast's spread, what the robot cannot undo by planning again
+FEEDBACK_TIME = 1.5  # s ahead, at which that share has halved
 LEAST_SPREAD = 0.06  # m
-BERTH = 0.025  # s^2/m: more spread for the fast, whose swerves leave less time
+BERTH = 0.02  # s^2/m: more spread for the fast, whose swerves leave less time
 DILUTION = 2.5  # a vague forecast makes each place in it less likely
 TAIL = 3.0  # how slowly the risk fades with distance, in spreads squared
 CUTOFF = 5.0  # spreads beyond contact, past which a touch costs nothing
 
-ENCLOSURE_PRICE = 0.5
+ENCLOSURE_PRICE = 1.0
 ELBOW_ROOM = 1.3  # m beyond contact, within which a person presses on the robot
 AMBLE = 0.5  # m/s at which a person presses half as hard: those who stand still close no gap
 
@@ -32,11 +34,13 @@ def add_risks(now: Record, paths: Record, lanes: int, forecast: Array) -> None:
     """Set the risk of the first `lanes` paths. `forecast` is as `Robot` gives it."""
     for lane in range(BATCH):
         paths.risk[lane] = 0.0
+    reaction = min((now.period + now.max_speed / now.accel) / SLOW_REACTION, 1.0)
+    full_price = now.caution * TOUCH_PRICE * (AGILE_SHARE + (1 - AGILE_SHARE) * reaction)
     for step in range(1, MOMENTS):
         time, span = paths.times[step], paths.times[step] - paths.times[step - 1]
         box = _extent(paths.path_x, step, lanes) + _extent(paths.path_y, step, lanes)
-        price = now.caution * TOUCH_PRICE * span * math.exp(-time / (PATIENCE * now.stretch))
-        lasting = 1 / (1 + time / FEEDBACK_TIME)
+        price = full_price * span * math.exp(-time / (PATIENCE * now.stretch))
+        lasting = SPREAD_SHARE / (1 + time / FEEDBACK_TIME)
         for lane in range(BATCH):
             paths.press[lane] = paths.press_x[lane] = paths.press_y[lane] = 0.0
         for person in range(len(forecast)):

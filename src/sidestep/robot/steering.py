@@ -15,7 +15,7 @@ from sidestep.robot.floor import Floor
 from sidestep.robot.risk import add_risks
 from sidestep.robot.rollout import BATCH, PATHS, PLAN, STEP_LENGTHS, command_toward, limit, roll_out
 
-ROUNDS, KEPT = 4, 6
+ROUNDS, KEPT = 7, 6
 SHORTEST_STEP = 0.2  # s
 LONGEST_LEG = 2.5  # s, for a nimble robot
 NIMBLE, MOST_SLUGGISH = 1.05, 10.0  # s to move a metre from rest; and how many times that

@@ -14,7 +14,7 @@ from sidestep.predict.matching import UNMATCHED, Matching, match, new_matching
 from sidestep.robot.entrances import NEWCOMER_SPEED, expect_entry, new_entrances, note_entry
 
 ANONYMOUS = -1
-AGILITY = 0.15  # m^2/s^3: how quickly the variance of a walker's velocity grows
+AGILITY = 0.25  # m^2/s^3: how quickly the variance of a walker's velocity grows
 SETTLING_TIME = 0.7  # s, after which a newcomer's velocity is known well enough to learn from
 SWERVE = 0.5  # m/s: a sudden change of velocity that must not break a track
 MEMORY = 0.9  # s: how long an unseen person is still expected
