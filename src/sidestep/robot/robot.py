@@ -76,10 +76,8 @@ class Robot:
             raise SidestepError(f"map must come from load_map, not be a {type(map).__name__}")
         self._search = new_search(self._dt, self._now["stretch"], checks.as_seed(seed))
         self._route = Route(self._now, map)
-        self._tracker, self._forecaster = (
-            new_tracker(FIRST_CAPACITY),
-            new_forecaster(FIRST_CAPACITY),
-        )
+        self._tracker = new_tracker(FIRST_CAPACITY)
+        self._forecaster = new_forecaster(FIRST_CAPACITY)
         self.reset(goal)
 
     def reset(self, goal: Point) -> None:
@@ -172,9 +170,8 @@ class Robot:
         update_forecasts(self._forecaster, self._tracker)
         times = self._search.paths["times"]
         forecast = np.empty((self._tracker.state["used"], len(times), 3))
-        self._forecast = forecast[
-            : write_forecasts(self._forecaster, self._tracker, times, forecast)
-        ]
+        count = write_forecasts(self._forecaster, self._tracker, times, forecast)
+        self._forecast = forecast[:count]
 
     def _make_room(self, tracks: int) -> None:
         if tracks > len(self._tracker.tracks):
