@@ -15,6 +15,8 @@ from sidestep.core.errors import SidestepError
 from sidestep.core.grid import MOVES, Cell
 from sidestep.core.limits import MAX_CELLS, MAX_SEED, MAX_SIDE
 
+_NOT_PAIRS = (set, frozenset, dict, bytes)  # they unpack, but not as x and y
+
 
 def whole_number(value: Any, name: str, least: int, most: int) -> int:
     is_whole = isinstance(value, numbers.Integral) and not isinstance(value, bool)
@@ -26,6 +28,8 @@ def whole_number(value: Any, name: str, least: int, most: int) -> int:
 
 
 def real_number(value: Any, name: str, least: float = -1e300, most: float = 1e300) -> float:
+    if isinstance(value, np.floating):
+        value = float(value)  # beside a float32, the bounds would round or overflow
     is_real = isinstance(value, numbers.Real) and not isinstance(value, bool)
     if not is_real or not least <= value <= most:
         wanted = "a finite number" if least == -1e300 else f"a number from {least:g} to {most:g}"
@@ -62,7 +66,7 @@ def one_of(value: Any, name: str, known: Collection[str]) -> str:
 def whole_pair(value: Any, name: str) -> tuple[int, int]:
     try:
         x, y = value
-        if not isinstance(value, set | frozenset | dict | bytes):
+        if not isinstance(value, _NOT_PAIRS):
             return operator.index(x), operator.index(y)
     except (TypeError, ValueError):
         pass
@@ -80,9 +84,11 @@ def move_number(value: Any, name: str, moves: int = 8) -> int:
 def real_pair(value: Any, name: str) -> tuple[float, float]:
     try:
         x, y = value
+        if not isinstance(value, _NOT_PAIRS):
+            return real_number(x, f"x of {name}"), real_number(y, f"y of {name}")
     except (TypeError, ValueError):
-        raise SidestepError(f"{name} must be two numbers, not {reprlib.repr(value)}") from None
-    return real_number(x, f"x of {name}"), real_number(y, f"y of {name}")
+        pass
+    raise SidestepError(f"{name} must be two numbers, not {reprlib.repr(value)}")
 
 
 def map_size(value: Any) -> tuple[int, int]:

@@ -1,13 +1,14 @@
 """Reading and writing whole files, with errors that name them."""
 
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
 from sidestep.core.errors import SidestepError, file_error
-from sidestep.core.limits import MAX_FILE_BYTES
+from sidestep.core.limits import MAX_FILE_BYTES, MAX_LINES
 
 AnyPath = str | os.PathLike[str]
 
@@ -40,21 +41,25 @@ def read_text(path: AnyPath) -> str:
 
 def read_lines(path: AnyPath) -> list[tuple[int, str]]:
     """The lines that are not blank, each with its number and without trailing white space."""
-    numbered = enumerate(read_text(path).splitlines(), 1)
-    return [(number, line.rstrip()) for number, line in numbered if line.strip()]
+    lines = read_text(path).replace("\r\n", "\n").replace("\r", "\n").split("\n", MAX_LINES)
+    if len(lines) > MAX_LINES and lines[-1]:
+        raise file_error(path, f"is longer than the limit of {MAX_LINES:,} lines")
+    return [(number, line.rstrip()) for number, line in enumerate(lines, 1) if line.strip()]
 
 
 @contextmanager
 def atomic_write(path: AnyPath) -> Iterator[BinaryIO]:
     """Open a file that replaces `path` only once it is complete."""
-    target = as_path(path).resolve()
-    if target.exists() and not target.is_file():
-        raise file_error(path, "cannot be written: it is not a regular file")
-    draft = target.with_name(f".sidestep-{os.urandom(6).hex()}.part")
     try:
+        target = Path(os.path.realpath(as_path(path)))  # `resolve` has its own error for a loop
+        if target.exists() and not target.is_file():
+            raise file_error(path, "cannot be written: it is not a regular file")
+        draft = target.with_name(f".sidestep-{os.urandom(6).hex()}.part")
         target.parent.mkdir(parents=True, exist_ok=True)
         try:
             with draft.open("xb") as file:
+                if target.exists():
+                    shutil.copymode(target, draft)  # a private file stays private
                 yield file
                 file.flush()
                 os.fsync(file.fileno())

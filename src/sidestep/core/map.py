@@ -1,7 +1,9 @@
 """A map: its walls, the marks that its file made, and its place in metres."""
 
 import math
+import reprlib
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -33,9 +35,17 @@ class Map:
     name: str = "map"
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "blocked", checks.as_blocked(self.blocked))
+        keep = partial(object.__setattr__, self)
+        keep("blocked", checks.as_blocked(self.blocked))
+        if self.start is not None:
+            keep("start", checks.as_cell(self.start, "start", self.size))
+        unmarked = isinstance(self.goals, tuple | list) and not self.goals
+        keep("goals", () if unmarked else checks.as_goals(self.goals, self.size))
         if self.resolution is not None:
-            checks.real_number(self.resolution, "resolution", 1e-6, 1e6)
+            keep("resolution", checks.real_number(self.resolution, "resolution", 1e-6, 1e6))
+        if checks.as_array(self.origin, "origin").shape != (3,):
+            raise SidestepError(f"origin must be (x, y, yaw), not {reprlib.repr(self.origin)}")
+        keep("origin", tuple(checks.real_number(part, "origin") for part in self.origin))
 
     @property
     def size(self) -> tuple[int, int]:

@@ -1,0 +1,56 @@
+"""The cache of kernels, tried on a small copy of the package."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import sidestep
+
+KERNEL = "from sidestep.core.compiled import kernel\n{}\n@kernel\ndef {}():\n    return {}\n"
+PROBE = """
+from numba.core import event
+from sidestep.outer import outer
+with event.install_recorder("numba:compile") as compilations:
+    print(outer(), "compiled" if compilations.buffer else "loaded")
+"""
+
+
+@pytest.fixture
+def package(tmp_path):
+    """The core, and a kernel that calls one in another file."""
+    source, package = Path(sidestep.__file__).parent, tmp_path / "install" / "sidestep"
+    shutil.copytree(source / "core", package / "core", ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copy(source / "__init__.py", package)
+    (package / "inner.py").write_text(KERNEL.format("", "inner", 1))
+    calling = KERNEL.format("from sidestep.inner import inner", "outer", "inner()")
+    (package / "outer.py").write_text(calling)
+    return package
+
+
+def probe(package, cache, bounds="0"):
+    settings = {"PYTHONPATH": package.parent, "NUMBA_CACHE_DIR": cache, "NUMBA_BOUNDSCHECK": bounds}
+    environment = os.environ | {name: str(value) for name, value in settings.items()}
+    command = [sys.executable, "-B", "-c", PROBE]
+    return subprocess.check_output(command, env=environment, text=True, timeout=300).strip()
+
+
+def test_kernels_are_kept_until_what_they_call_changes(package, tmp_path):
+    cache, installed = tmp_path / "cache", set(package.rglob("*"))
+    assert probe(package, cache) == "1 compiled"
+    (package / "words.py").write_text("NO_KERNEL = True\n")
+    assert probe(package, cache) == "1 loaded"
+    assert probe(package, cache, bounds="1") == "1 compiled"
+    (package / "inner.py").write_text(KERNEL.format("", "inner", 2))
+    assert probe(package, cache) == "2 compiled"
+    # Nothing is written beside the sources, so they may be read-only.
+    assert set(package.rglob("*")) == installed | {package / "words.py"}
+
+
+def test_kernels_run_with_nowhere_to_keep_them(package, tmp_path):
+    (tmp_path / "file").touch()
+    assert probe(package, tmp_path / "file" / "cache") == "1 compiled"
+    assert not list(package.rglob("__pycache__"))
