@@ -9,6 +9,7 @@ from sidestep.core.errors import file_error
 from sidestep.core.files import AnyPath
 
 Lines = list[tuple[int, str]]  # each with its number in the file
+MAX_TITLE_LINES = 5
 
 
 def letter_grid(path: AnyPath, rows: Lines, alphabet: str, width: int) -> NDArray[np.uint8]:

@@ -10,18 +10,22 @@ from sidestep.core import checks
 from sidestep.core.errors import SidestepError, file_error
 from sidestep.core.files import AnyPath, as_path, read_lines
 from sidestep.core.grid import Cell
-from sidestep.core.map import Map
-from sidestep.formats.letters import Lines, letter_grid
+from sidestep.core.limits import MAX_LINES
+from sidestep.core.map import Map, as_map
+from sidestep.formats.letters import MAX_TITLE_LINES, Lines, letter_grid
 
 WALKABLE = ".GS"  # ground twice, and swamp
 BLOCKING = "@OTW"  # outside the map twice, trees, and water
-HEADER = re.compile(r"\s*(type|height|width|map)(?:[\s:=,;]+(\S*?))?[,;]*", re.IGNORECASE)
-MAX_TITLE_LINES = 5
+HEADER = re.compile(r"\s*(type|height|width|map(?=[\s:,;]*$))(?:[\s:=,;]+(\S*?))?[,;]*", re.I)
+HEADER_LINES = 4
 
 _WHOLE = r"(-?\d{1,9})(?:\.0+)?"
 _NUMBERS = r"[\s,;]+".join([_WHOLE] * 4) + r"[\s,;]+(\d+(?:[.,]\d*)?(?:e[-+]?\d+)?)[\s,;]*"
 _SIZE = rf"(?:{_WHOLE}[\s,;]+{_WHOLE}[\s,;]+)?"  # the oldest files give none
-PROBLEM = re.compile(rf"\s*{_WHOLE}[\s,;]+[^\s,;].*?[\s,;]{_SIZE}{_NUMBERS}", re.IGNORECASE)
+PROBLEM = re.compile(rf"\s*{_WHOLE}[\s,;]+([^\s,;].*?)[\s,;]{_SIZE}{_NUMBERS}", re.I)
+FIELDS = "bucket, map, width, height, start x, start y, goal x, goal y, length"
+# However it is damaged, a line that starts with a bucket or holds four numbers is no title.
+NO_TITLE = re.compile(r"^\d[\d.]*[\s,;]|(?:[\s,;]+\d[\d.]*){4}")
 MAX_PROBLEM_LINE = 1000
 
 
@@ -32,7 +36,9 @@ class Problem(NamedTuple):
 
 
 def recognises(lines: Lines) -> bool:
-    return any(HEADER.fullmatch(line[:80]) for _, line in lines[: MAX_TITLE_LINES + 1])
+    """One line of a header is not enough: a text maze may have the title `Map` or `Type A`."""
+    opening = lines[: MAX_TITLE_LINES + HEADER_LINES]
+    return sum(bool(HEADER.fullmatch(line[:80])) for _, line in opening) >= 2
 
 
 def parse_map(path: AnyPath, lines: Lines) -> Map:
@@ -70,19 +76,21 @@ def _parse_header(path: AnyPath, lines: Lines) -> tuple[tuple[int, int], Lines]:
 
 def load_scenario(path: AnyPath, world: Map, count: int | None = None) -> list[Problem]:
     """The first `count` problems of a `.scen` file, or all, each checked against its map."""
-    problems: list[Problem] = []
+    if count is not None:
+        checks.whole_number(count, "the number of problems", 1, MAX_LINES)
+    world, problems = as_map(world), list[Problem]()
     for index, (number, line) in enumerate(read_lines(path)):
-        text = line.replace('"', "")
-        match = PROBLEM.fullmatch(" ".join(text.split())[:MAX_PROBLEM_LINE])
-        is_title = not problems and index <= MAX_TITLE_LINES and not re.match(r"\s*\d+[\s,;]", text)
-        if match:
+        text = line.replace('"', "").strip(",; \t")
+        if not text or text.startswith("#"):
+            continue
+        if len(text) > MAX_PROBLEM_LINE:
+            raise file_error(path, f"is longer than {MAX_PROBLEM_LINE} characters", number)
+        text = " ".join(text.split())
+        if problems or index > MAX_TITLE_LINES or NO_TITLE.search(text):
             try:
-                problems.append(_as_problem(match, world))
+                problems.append(_as_problem(text, world))
             except SidestepError as error:
                 raise file_error(path, str(error), number) from None
-        elif not is_title and text.strip(",; \t") and not text.lstrip().startswith("#"):
-            fields = "bucket, map, width, height, start x, start y, goal x, goal y, length"
-            raise file_error(path, f"expected nine fields: {fields}", number)
         if len(problems) == count:
             break
     if not problems:
@@ -90,8 +98,12 @@ def load_scenario(path: AnyPath, world: Map, count: int | None = None) -> list[P
     return problems
 
 
-def _as_problem(match: re.Match[str], world: Map) -> Problem:
-    _, width, height, *ends, length = match.groups()
+def _as_problem(text: str, world: Map) -> Problem:
+    match = PROBLEM.fullmatch(text)
+    # With a field missing, a line would pass for the old form, its width taken into the name.
+    if not match or (not match[3] and re.search(r"[\s,;]\d+$", match[2])):
+        raise SidestepError(f"expected nine fields: {FIELDS}")
+    _, _, width, height, *ends, length = match.groups()
     if width and (int(width), int(height)) != world.size:
         raise SidestepError(
             f"the problem is for a map of {width} x {height}, "
