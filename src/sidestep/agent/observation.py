@@ -5,6 +5,7 @@ import numbers
 import reprlib
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
+from enum import Enum
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ from sidestep.core.window import ATTENTION
 OWN_CELL_ONLY = np.full((1, 1), FREE, np.int8)
 _MOVE_NUMBERS = {move: number for number, move in enumerate(MOVES)}
 _VIEW_BYTES = np.array([FREE, BLOCKED, UNSEEN], np.int8).tobytes()
+_BAD_VIEW = "view may hold only 0 (free), 1 (blocked) and -1 (not seen)"
 
 
 @dataclass
@@ -37,12 +39,13 @@ def as_view(view: Any, position: Cell) -> Array:
     side = len(array) if array.ndim == 2 else 0
     if array.shape != (side, side) or side % 2 == 0 or side > 2 * MAX_SIDE:
         raise SidestepError(f"view must be a square array with an odd side, not {array.shape}")
-    if array.dtype.kind not in "biu":
-        raise SidestepError(f"view must hold whole numbers, not {array.dtype}")
+    kind = array.dtype.kind
+    if kind not in "biu" and not (kind == "f" and (abs(array) <= 1).all()):
+        raise SidestepError(_BAD_VIEW)
     narrow = np.array(array, np.int8, order="C")
     wrapped = array.dtype.char not in "b?" and not np.array_equal(narrow, array)
     if wrapped or narrow.tobytes().translate(None, _VIEW_BYTES):  # quicker than min and max
-        raise SidestepError("view may hold only 0 (free), 1 (blocked) and -1 (not seen)")
+        raise SidestepError(_BAD_VIEW)
     if narrow[side // 2, side // 2] == BLOCKED:
         raise SidestepError(f"the view puts a wall on the agent's own cell, {position}")
     narrow[side // 2, side // 2] = FREE
@@ -54,7 +57,7 @@ def as_sightings(
 ) -> tuple[Array, bool]:
     """The movers within the agent's attention, and whether they are anonymous."""
     named = _by_id(() if movers is None else movers)
-    anonymous = named is not movers
+    anonymous = named is not movers and bool(named)
     intents, kinds = (
         _per_mover(intents, "intents", anonymous),
         _per_mover(kinds, "kinds", anonymous),
@@ -110,10 +113,13 @@ def _intent(move: Any) -> int:
 def _id_number(label: Hashable) -> int:
     if isinstance(label, numbers.Integral) and -(2**63) <= int(label) < 2**63:
         return int(label)
-    if isinstance(label, str | bytes | numbers.Integral):  # their `hash` would not survive a save
+    if isinstance(label, tuple):
+        label = str([_id_number(part) for part in label])
+    if isinstance(label, str | bytes | numbers.Number | Enum):
+        # Their `hash` would not survive a save, and is the same for -1 and -2.
         digest = hashlib.blake2b(ascii(str(label)).encode(), digest_size=8).digest()
         return int.from_bytes(digest, signed=True)
-    return hash(tuple(map(_id_number, label))) if isinstance(label, tuple) else hash(label)
+    return hash(label)
 
 
 def _kind_number(kind: Any, known: list[str | None]) -> int:
