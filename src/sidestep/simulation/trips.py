@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from sidestep.core import checks
 from sidestep.core.errors import SidestepError
 from sidestep.core.grid import Cell
 from sidestep.core.limits import MAX_TRIPS
-from sidestep.core.map import Map
+from sidestep.core.map import Map, as_map
 from sidestep.core.random import derive_seed
 
 CANDIDATES = 4  # a random trip's goal is the farthest of this many cells
@@ -81,11 +82,11 @@ def summarise(results: Iterable[TripResult]) -> dict[str, Any]:
     }
 
 
-def random_trips(world: Map, count: int, seed: int = 0) -> list[Trip]:
+def random_trips(world: Map | ArrayLike, count: int, seed: int = 0) -> list[Trip]:
     """Fairly long trips within the map's largest connected region. More only adds to the list."""
     from scipy import ndimage
 
-    checks.whole_number(count, "trips", 1, MAX_TRIPS)
+    world, count = as_map(world), checks.whole_number(count, "trips", 1, MAX_TRIPS)
     regions, _ = ndimage.label(~world.blocked)
     sizes = np.bincount(regions.ravel(), minlength=2)[1:]
     if sizes.max() < 2:
