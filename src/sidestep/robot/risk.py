@@ -11,14 +11,16 @@ import numpy as np
 from sidestep.core.compiled import Array, Record, inline, kernel
 from sidestep.robot.rollout import BATCH, MOMENTS
 
-TOUCH_PRICE = 46.0  # scales the seconds lost for each second spent at risk of a touch
-AGILE_SHARE, SLOW_REACTION = 0.25, 0.95  # of that price, for instant reactions; and s for all of it
+TOUCH_PRICE = 51.0  # scales the seconds lost for each second spent at risk of a touch
+AGILE_SHARE = 0.1  # of that price, for a robot that could turn at once
+SLOW_REACTION = 0.95  # s to notice and to stop, from which it pays it all
+FEW = 12  # among fewer people a wide berth costs little time, so the price is up to doubled
 PATIENCE = 0.7  # s, for a nimble robot: how quickly that price falls with the time ahead
 SPREAD_SHARE = 0.8  # of a forecast's spread, what the robot cannot undo by planning again
 FEEDBACK_TIME = 1.5  # s ahead, at which that share has halved
 LEAST_SPREAD = 0.06  # m
 BERTH = 0.02  # s^2/m: more spread for the fast, whose swerves leave less time
-DILUTION = 2.5  # a vague forecast makes each place in it less likely
+DILUTION = 1.7  # a vague forecast makes each place in it less likely
 TAIL = 3.0  # how slowly the risk fades with distance, in spreads squared
 CUTOFF = 5.0  # spreads beyond contact, past which a touch costs nothing
 
@@ -36,6 +38,7 @@ def add_risks(now: Record, paths: Record, lanes: int, forecast: Array) -> None:
         paths.risk[lane] = 0.0
     reaction = min((now.period + now.max_speed / now.accel) / SLOW_REACTION, 1.0)
     full_price = now.caution * TOUCH_PRICE * (AGILE_SHARE + (1 - AGILE_SHARE) * reaction)
+    full_price *= 1 + 1 / (1 + (len(forecast) / FEW) ** 2)
     for step in range(1, MOMENTS):
         time, span = paths.times[step], paths.times[step] - paths.times[step - 1]
         box = _extent(paths.path_x, step, lanes) + _extent(paths.path_y, step, lanes)
