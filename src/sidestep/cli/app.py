@@ -29,7 +29,7 @@ def group(package: ModuleType, summary: str | None) -> typer.Typer:
 
 def main() -> None:
     app = group(commands, "Get an agent to its goal across an unknown map, among moving obstacles.")
-    warnings.showwarning = lambda message, *_: report_warning(str(message))  # type: ignore[assignment]
+    warnings.showwarning = lambda message, *_: report_warning(str(message))
     try:
         app(prog_name="sidestep")
     except SidestepError as error:

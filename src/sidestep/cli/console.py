@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 from rich.console import Console
 from rich.progress import Progress
-from rich.table import Table
+from rich.text import Text
 
 NOT_REACHED, BAD_INPUT = 1, 2  # exit statuses
 
@@ -33,13 +33,10 @@ def print_json(result: Mapping[str, Any]) -> None:
 
 
 def print_summary(title: str, rows: Mapping[str, str]) -> None:
-    table = Table.grid(padding=(0, 2))
-    table.add_column(style="dim")
-    table.add_column(overflow="fold")
+    output.print(title, style="bold", soft_wrap=True)
+    width = max(map(len, rows), default=0) + 2
     for label, value in rows.items():
-        table.add_row(label, value)
-    output.print(title, style="bold")
-    output.print(table)
+        output.print(Text.assemble((label.ljust(width), "dim"), value), soft_wrap=True)
 
 
 @contextmanager

@@ -1,14 +1,12 @@
 """Maps and the places on them, as typed on the command line."""
 
-import re
 from typing import Annotated
 
 import typer
 
-from sidestep.core import checks
-from sidestep.core.errors import SidestepError
-from sidestep.core.grid import Cell
-from sidestep.core.map import Map
+from sidestep.simulation.places import open_map, parse_place, parse_point, start_and_goals
+
+__all__ = ["open_map", "parse_place", "parse_point", "start_and_goals"]
 
 _PLACE_HELP = "X,Y in cells, or X,Ym in metres. A micromouse maze counts from its bottom left."
 StartOption = Annotated[str | None, typer.Option(metavar="X,Y", help=_PLACE_HELP)]
@@ -21,60 +19,3 @@ RadiusOption = Annotated[
 CellSizeOption = Annotated[
     float | None, typer.Option(help="On a ROS map, coarsen cells to this many metres.")
 ]
-
-_NUMBER = r"([-+]?(?:\d{1,12}\.?\d*|\.\d+))\s*(m?)"
-_PLACE = re.compile(rf"\(?\s*{_NUMBER}(?:\s*[,;]\s*|\s+){_NUMBER}\s*\)?\s*(m?)", re.IGNORECASE)
-
-
-def open_map(path: str, radius: float | None = None, cell_size: float | None = None) -> Map:
-    """A map file, or a generated map such as `rooms:64x48` or, with its seed, `maze:31x31:7`."""
-    if generated := re.fullmatch(r"([a-z]+):(\d{1,9})x(\d{1,9})(?::(\d{1,18}))?", path):
-        from sidestep.world.generators import GENERATORS
-
-        generator = GENERATORS[checks.one_of(generated[1], "generator", GENERATORS)]
-        world = generator(*(int(number or 0) for number in generated.groups()[1:]))
-    else:
-        from sidestep.formats.maps import load_map
-
-        world = load_map(path)
-    if radius is not None or cell_size is not None:
-        from sidestep.core.floorplan import coarsen, inflate
-
-        world = world if radius is None else inflate(world, radius)
-        world = world if cell_size is None else coarsen(world, cell_size)
-    return world
-
-
-def parse_point(text: str, name: str) -> tuple[tuple[float, float], bool]:
-    """Two numbers, and whether they were marked as metres."""
-    match = _PLACE.fullmatch(text.strip())
-    if not match:
-        raise SidestepError(f"{name} must look like 12,7 or, in metres, 1.5,-2m; not {text!r}")
-    return (float(match[1]), float(match[3])), bool(match[2] or match[4] or match[5])
-
-
-def parse_place(text: str, name: str, world: Map) -> Cell:
-    """A free cell of `world`."""
-    (x, y), in_metres = parse_point(text, name)
-    if in_metres:
-        column, row = world.to_cell((x, y))
-        if world.blocked[row, column]:
-            raise SidestepError(f"{name} ({x:g}, {y:g}) m is on a wall, or too near one")
-        return column, row
-    if not (x.is_integer() and y.is_integer()):
-        raise SidestepError(f"{name} {text} is not a cell. For metres, write {x:g},{y:g}m")
-    if world.thin_walls:
-        width, height = world.size[0] // 2, world.size[1] // 2
-        column, row = checks.as_cell((int(x), int(y)), name, (width, height))
-        return 2 * column + 1, 2 * (height - row) - 1
-    return checks.as_cell((int(x), int(y)), name, world.size, world.blocked)
-
-
-def start_and_goals(
-    world: Map, start: str | None, goals: list[str] | None
-) -> tuple[Cell | None, tuple[Cell, ...]]:
-    """The places given, or else those that the map marks."""
-    return (
-        world.start if start is None else parse_place(start, "start", world),
-        tuple(parse_place(goal, "goal", world) for goal in goals) if goals else world.goals,
-    )
