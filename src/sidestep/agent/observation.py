@@ -19,6 +19,7 @@ from sidestep.core.sight import SIGHTING
 from sidestep.core.window import ATTENTION
 
 OWN_CELL_ONLY = np.full((1, 1), FREE, np.int8)
+NOBODY = np.zeros(0, SIGHTING)
 _MOVE_NUMBERS = {move: number for number, move in enumerate(MOVES)}
 _VIEW_BYTES = np.array([FREE, BLOCKED, UNSEEN], np.int8).tobytes()
 _BAD_VIEW = "view may hold only 0 (free), 1 (blocked) and -1 (not seen)"
@@ -56,6 +57,9 @@ def as_sightings(
     movers: Any, intents: Any, kinds: Any, position: Cell, size: tuple[int, int], labels: Labels
 ) -> tuple[Array, bool]:
     """The movers within the agent's attention, and whether they are anonymous."""
+    if movers is None and intents is None and kinds is None:
+        labels.ids = {}
+        return NOBODY, False
     named = _by_id(() if movers is None else movers)
     anonymous = named is not movers and bool(named)
     intents, kinds = (

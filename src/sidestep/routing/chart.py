@@ -121,11 +121,11 @@ def record_view(chart: Chart, x: int, y: int, view: Array) -> None:
     state.seen_top, state.seen_bottom = min(state.seen_top, top), max(state.seen_bottom, bottom)
     for row in range(top, bottom + 1):
         for column in range(left, right + 1):
-            seen = view[row - y + radius, column - x + radius]
-            if seen != UNSEEN:
-                cell = cell_at(state, column, row)
-                wall = WALL if seen == BLOCKED else 0
-                set_flags(chart, cell, chart.flags[cell] & ~WALL | SEEN | wall)
+            seen = view[np.uint64(row - y + radius), np.uint64(column - x + radius)]
+            cell = cell_at(state, column, row)
+            flags, now = chart.flags[np.uint64(cell)], SEEN | (WALL if seen == BLOCKED else 0)
+            if flags & (SEEN | WALL) != now and seen != UNSEEN:
+                set_flags(chart, cell, flags & ~WALL | now)
 
 
 @kernel

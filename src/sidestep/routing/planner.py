@@ -7,6 +7,7 @@ vanished one lowers `h` until it is consistent again. All costs are integers, so
 """
 
 import math
+import mmap
 from typing import NamedTuple
 
 import numpy as np
@@ -39,12 +40,8 @@ NODE = record_type(
     arrived_by=np.int8,
     toward=np.int8,  # the next move of a shortest route, or REST if it is not in the tree
 )
-PLANNER_STATE = record_type(
-    straight=np.int64,
-    first_used=np.int64,  # the nodes that a restart must clear
-    last_used=np.int64,
-    expansions=np.int64,
-)
+PLANNER_STATE = record_type(straight=np.int64, expansions=np.int64)
+BLOCK = 128  # nodes are cleared in blocks of this many
 
 
 @component
@@ -55,6 +52,7 @@ class Planner(NamedTuple):
     nodes: Array  # NODE [cell]
     buckets: Array  # int32: the newest cell in each
     reached: Array  # int32: scratch list of cells
+    used: Array  # bool [block]: a restart must clear it
 
     def restart(self, chart: Chart) -> None:
         """Drop all that was learned, as new goals or a forgotten map require."""
@@ -83,11 +81,14 @@ class Planner(NamedTuple):
 def new_planner(chart: Chart) -> Planner:
     cells = len(chart.flags)
     straight = 1 if chart.state.moves == 4 else STRAIGHT
+    # NumPy would ask for huge pages, and a route across the map would then make all of it resident.
+    nodes = np.frombuffer(mmap.mmap(-1, cells * NODE.itemsize, access=mmap.ACCESS_COPY), NODE)
     return Planner(
-        new_record(PLANNER_STATE, straight=straight, first_used=cells),
-        np.zeros(cells, NODE),
+        new_record(PLANNER_STATE, straight=straight),
+        nodes,
         np.zeros(BUCKETS, np.int32),
         np.zeros(cells, np.int32),
+        np.zeros(cells // BLOCK + 1, np.bool_),
     )
 
 
@@ -110,16 +111,17 @@ def _estimate(planner: Planner, state: Record, cell: int) -> int:
 
 @inline
 def _note_use(planner: Planner, cell: int) -> None:
-    planner.state.first_used = min(planner.state.first_used, cell)
-    planner.state.last_used = max(planner.state.last_used, cell)
+    planner.used[cell // BLOCK] = True
 
 
 @kernel
 def _clear(planner: Planner) -> None:
-    for cell in range(planner.state.first_used, planner.state.last_used + 1):
-        planner.nodes[cell].h = 0
-        planner.nodes[cell].toward = REST
-    planner.state.first_used, planner.state.last_used = len(planner.nodes), 0
+    for block in range(len(planner.used)):
+        if planner.used[block]:
+            planner.used[block] = False
+            for cell in range(block * BLOCK, min((block + 1) * BLOCK, len(planner.nodes))):
+                planner.nodes[cell].h = 0
+                planner.nodes[cell].toward = REST
 
 
 @inline

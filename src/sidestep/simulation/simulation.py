@@ -12,12 +12,13 @@ from sidestep.core.errors import SidestepError
 from sidestep.core.grid import MOVES, Cell, Move
 from sidestep.core.limits import MAX_MOVERS, MAX_SIGHT
 from sidestep.core.map import Map, as_map
+from sidestep.core.pinned import pin
 from sidestep.core.random import derive_seed
 from sidestep.core.replay import GridReplay
 from sidestep.core.sight import new_sight
 from sidestep.simulation.journey import MAX_NUMBER, Journey
 from sidestep.simulation.recording import record_journey
-from sidestep.simulation.shortest import shortest_cost
+from sidestep.simulation.shortest import Yardstick
 from sidestep.simulation.trips import Trip, TripResult
 from sidestep.world.crowd import mover_cells, new_crowd
 from sidestep.world.habits import HABITS, new_habits
@@ -80,7 +81,8 @@ class Simulation:
         else:
             habits = new_habits(checks.one_of(habit, "habit", HABITS), crowd, seed)
         walls = self.map.blocked.view(np.int8)
-        self.world = World(walls, crowd, habits, sensor, seen, derive_seed(seed, "world"))
+        self.world = pin(World(walls, crowd, habits, sensor, seen, derive_seed(seed, "world")))
+        self._yardsticks: dict[int, Yardstick] = {}  # for 4 moves, and for 8
         seen.observer["x"] = NOWHERE
 
     def begin(self, start: Cell, number: int = 0) -> None:
@@ -155,4 +157,6 @@ class Simulation:
 
     def _result(self, journey: Journey) -> TripResult:
         self.seconds += journey.seconds
-        return journey.result(shortest_cost(self.map, journey.start, journey.goals, journey.moves))
+        if journey.moves not in self._yardsticks:
+            self._yardsticks[journey.moves] = Yardstick(self.map, journey.moves)
+        return journey.result(self._yardsticks[journey.moves].cost(journey.start, journey.goals))
