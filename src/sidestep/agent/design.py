@@ -85,7 +85,9 @@ def assemble(design: Design, size: tuple[int, int], known: Array | None, labels:
     scene = Scene(chart, new_guidance(), tracks, motion, np.zeros(MOVE_COUNT))
     detours = new_detours(enabled=design.agent != "blind" and design.explorer != "beeline")
     predictor = _predictor(design, motion, labels)
-    return Agent(scene, detours, _explorer(design, chart), predictor, _avoider(design, labels))
+    return Agent(
+        scene, detours, _explorer(design, chart), predictor, _avoider(design, size, labels)
+    )
 
 
 def _explorer(design: Design, chart: Chart) -> Any:
@@ -104,10 +106,10 @@ def _predictor(design: Design, motion: Motion, labels: Labels) -> Any:
     return plugins.PluggedPredictor(design.predictor, labels)
 
 
-def _avoider(design: Design, labels: Labels) -> Any:
+def _avoider(design: Design, size: tuple[int, int], labels: Labels) -> Any:
     stream = new_stream(design.seed, "avoider")
     if design.agent == "sidestep":
-        return new_lookahead(design.caution, stream)
+        return new_lookahead(design.caution, size, stream)
     if design.agent in ("daql", "q-learning"):
         new_table = new_double_action if design.agent == "daql" else new_single_action
         rule = new_rule(design.learning, design.moves, design.caution)

@@ -7,7 +7,7 @@ from sidestep.core.compiled import Array
 from sidestep.core.grid import MOVES, NO_MOVE, Cell, Move
 from sidestep.core.random import new_stream
 from sidestep.core.window import HALF, SIDE, SPOTS
-from sidestep.predict.futures import imagine, new_futures
+from sidestep.predict.futures import KNOWN, imagine, new_futures
 from sidestep.predict.motion import lay_ground
 from sidestep.predict.tracks import collision_chance
 from sidestep.routing.chart import WALL, can_move, cell_at
@@ -54,12 +54,12 @@ def occupancy_forecast(agent: Agent) -> list[dict[Cell, float]]:
     futures = new_futures(FORECAST_STEPS, SPOTS, FORECAST_FUTURES, new_stream(0, "forecast"))
     futures.within[:] = SPOTS
     lay_ground(motion, chart, tracks)
-    imagine(futures, motion, tracks, FORECAST_STEPS, FORECAST_FUTURES)
+    imagine(futures, motion, tracks, FORECAST_STEPS, FORECAST_FUTURES, SIDE)
     left, top = int(tracks.state["x"]) - HALF, int(tracks.state["y"]) - HALF
     return [
         {
             (left + spot % SIDE, top + spot // SIDE): min(float(chances[spot]), 1.0)
             for spot in np.flatnonzero(chances >= LEAST_CHANCE).tolist()
         }
-        for chances in futures.arrivals.mean(axis=2)
+        for chances in futures.arrivals[KNOWN].mean(axis=2)
     ]

@@ -197,7 +197,8 @@ def _as_chances(weights: Mapping[Move, float]) -> NDArray[np.float64]:
         chances[number] = checks.real_number(weight, f"the weight of {move}", 0, 1e30)
     if not chances.any():
         raise SidestepError("a predictor must give some move a weight above 0")
-    return chances / chances.sum()
+    chances /= chances.sum()
+    return chances
 
 
 class PluggedAvoider(Interpreted):

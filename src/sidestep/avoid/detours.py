@@ -13,7 +13,7 @@ from sidestep.avoid.scene import Scene
 from sidestep.core.compiled import Array, Record, composite, inline, kernel, new_record, record_type
 from sidestep.core.grid import UNSEEN
 from sidestep.core.sight import Sight
-from sidestep.predict.tracks import Tracks
+from sidestep.predict.tracks import NOBODY, mover_at
 from sidestep.routing.chart import CLOSED, GOAL, Chart, cell_at, position_of, set_flags
 from sidestep.routing.guidance import trace_route
 
@@ -21,12 +21,13 @@ MAX_CLOSURES = 64
 ROUTE_WATCHED = 6  # cells
 LEAST_WAIT = 4  # steps, before a mover counts as in the way
 DETOUR_PER_WAIT = 1.5  # cells of detour that each step of waiting justifies
-NOBODY = -1
+JAMMED = 16  # steps without progress, after which even a restless mover counts
 
 CLOSURE = record_type(cell=np.int64, steps_left=np.int64)
 DETOUR_STATE = record_type(
     enabled=np.bool_,
     nearest=np.float64,  # the least cost to go so far
+    last=np.float64,  # the cost to go a step ago
     count=np.int64,
     refused=np.int64,  # the cell whose detour was last found too long
     retry_after=np.float64,  # the wait that would justify it
@@ -49,15 +50,14 @@ def find_route(detours: Detours, explorer: Any, scene: Scene, sight: Sight) -> f
     """Bring the explorer up to date, and return the agent's cost to go."""
     chart, state = scene.chart, detours.state
     here = cell_at(chart.state, sight.observer.x, sight.observer.y)
+    walls_changed, before, trying = chart.state.change_count > 0, math.inf, False
     if state.count > 0:
         _lift_stale(detours, scene, sight)
-    changed, before = chart.state.change_count > 0, math.inf
-    trying = False
     while True:  # one loop, so that the search is compiled in once
         explorer.revise(chart)
         cost = float(explorer.cost_to_go(chart, here))
         if trying:
-            changed = _judge_closure(detours, chart, cost - before) or changed
+            _judge_closure(detours, chart, cost - before)
             trying = False
         elif cost == math.inf and state.count > 0:
             lift_all(detours, chart)
@@ -67,19 +67,18 @@ def find_route(detours: Detours, explorer: Any, scene: Scene, sight: Sight) -> f
         if chart.state.change_count == 0:
             break
     if state.enabled:
-        stalled = scene.guidance.state.stalled + 1
-        scene.guidance.state.stalled = 0 if cost < state.nearest else stalled
-        state.nearest = cost if changed else min(cost, state.nearest)
+        _count_stall(state, scene.guidance.state, cost, walls_changed)
     return cost
 
 
 @inline
-def mover_at(tracks: Tracks, x: int, y: int) -> int:
-    for index in range(tracks.state.count):
-        track = tracks.movers[index]
-        if track.x == x and track.y == y and track.unseen == 0:
-            return index
-    return NOBODY
+def _count_stall(state: Record, guidance: Record, cost: float, walls_changed: bool) -> None:
+    """Only a new least cost ends a stall. A step along a detour at least does not lengthen it."""
+    if cost < state.nearest:
+        guidance.stalled = 0
+    elif state.count == 0 or cost >= state.last:
+        guidance.stalled += 1
+    state.nearest, state.last = cost if walls_changed else min(cost, state.nearest), cost
 
 
 @composite
@@ -91,9 +90,10 @@ def _try_closure(detours: Detours, explorer: Any, scene: Scene) -> bool:
     for step in range(trace_route(explorer, chart, tracks.state.x, tracks.state.y, detours.route)):
         x, y = detours.route[step, 0], detours.route[step, 1]
         index, cell = mover_at(tracks, x, y), cell_at(chart.state, x, y)
-        if index == NOBODY or chart.flags[cell] & GOAL or tracks.movers[index].rested < 2:
+        if index == NOBODY or chart.flags[cell] & GOAL:
             continue
-        waited = max(int(tracks.movers[index].rested), int(scene.guidance.state.stalled))
+        rested, stalled = tracks.movers[index].rested + 0, scene.guidance.state.stalled
+        waited = max(rested, stalled) if rested >= 2 or stalled >= JAMMED else 0
         if waited >= (state.retry_after if cell == state.refused else LEAST_WAIT):
             closure = detours.closures[state.count]
             closure.cell, closure.steps_left = cell, waited
@@ -104,17 +104,16 @@ def _try_closure(detours: Detours, explorer: Any, scene: Scene) -> bool:
 
 
 @inline
-def _judge_closure(detours: Detours, chart: Chart, detour: float) -> bool:
+def _judge_closure(detours: Detours, chart: Chart, detour: float) -> None:
     """Keep the newest closure, or lift it. Until now its `steps_left` held the time waited."""
     closure = detours.closures[detours.state.count - 1]
     waited = closure.steps_left
     if detour <= DETOUR_PER_WAIT * waited:
         closure.steps_left = 4 * (waited + int(detour))  # long enough to be well on the way round
-        return True
+        return
     detours.state.refused = closure.cell
     detours.state.retry_after = min(detour / DETOUR_PER_WAIT, 2.0 * waited)
     _lift(detours, chart, detours.state.count - 1)
-    return False
 
 
 @kernel

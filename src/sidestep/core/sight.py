@@ -13,6 +13,7 @@ OBSERVER = record_type(
     mover_count=np.int64,
     anonymous=np.bool_,  # the movers' ids mean nothing
     collided=np.bool_,  # the last step ended in a collision
+    numb=np.bool_,  # it cannot tell, so `collided` means nothing
 )
 SIGHTING = record_type(id=np.int64, x=np.int64, y=np.int64, kind=np.int64, intent=np.int64)
 

@@ -17,4 +17,9 @@ ATTENTION = 10  # movers farther than this in x or y are ignored
 
 @inline
 def spot_at(dx: int, dy: int) -> int:
-    return CENTRE + dy * SIDE + dx
+    return (CENTRE + dy * SIDE + dx) & (SPOTS - 1)
+
+
+@inline
+def spot_after(spot: int, move: int) -> int:
+    return int((spot + SPOT_STEP[move]) & (SPOTS - 1))  # the mask shows that it is not negative

@@ -10,51 +10,90 @@ from typing import NamedTuple
 import numpy as np
 
 from sidestep.core.compiled import Array, Record, inline, kernel, record_type
-from sidestep.core.grid import FIRST_DIAGONAL, MOVE_COUNT, NO_MOVE, REST
-from sidestep.core.random import draw_uniform
-from sidestep.core.window import SPOT_STEP, SPOTS, spot_at
+from sidestep.core.grid import FIRST_DIAGONAL, NO_MOVE
+from sidestep.core.random import draw_below
+from sidestep.core.window import SPOTS, spot_after, spot_at
 from sidestep.predict.gait import ABSOLUTE, GAIT_FIELDS, advance_gait, copy_gait
 from sidestep.predict.motion import CLEAR, HELD, Motion, weigh_moves
 from sidestep.predict.tracks import MAX_TRACKS, Tracks
 
+# The chances as the agent will know them, and those of announcing movers before they announce.
+KNOWN, UNTOLD = 0, 1
 CLAIMED = 4  # marks a spot that a mover is entering; the motion model does not see it
 BYTE = 255
+BYTE_SHIFT = np.array([32, 0, 8, 16, 24, 32, 32, 32, 32], np.uint8)  # other moves fall off the end
 
-WALKER = record_type(track=np.uint16, spot=np.uint16, move=np.uint8, **GAIT_FIELDS)
+MAX_STEPS, MAX_FUTURES = 16, 64
+
+# Latin hypercube sampling: over the futures, a mover's draws at a step cover [0, 1) evenly. Each
+# row holds the 64 strata in a scrambled order, whose first half is evenly spread as well.
+_SCRAMBLE = np.random.default_rng(0).random((256, 2, MAX_FUTURES // 2)).argsort()
+STRATA = (2 * _SCRAMBLE + [[0], [1]]).reshape(256, MAX_FUTURES).astype(np.uint16) << 10
+
+WALKER = record_type(
+    track=np.uint16,
+    home=np.uint16,  # the spot that it really stands on
+    spot=np.uint16,
+    move=np.uint8,
+    **GAIT_FIELDS,
+    order=(np.uint8, MAX_STEPS),  # its row of STRATA at each step
+    shift=(np.uint16, MAX_STEPS),
+)
 
 
 class Futures(NamedTuple):
-    """The last place of each table takes what falls outside the places of interest."""
+    """At each step, the first place that is not of interest takes all that falls outside."""
 
-    arrivals: Array  # float32 [step, place, future]: the chance that a mover ends the step there
+    arrivals: (
+        Array  # float32 [layer, step, place, future]: the chance that a mover ends the step there
+    )
     departures: Array  # uint32, alike: a byte per straight move, the chance of leaving by it
     place_at: Array  # uint16 [spot]
-    within: Array  # int64 [step]: how many places are of interest, or 0 after the last step
+    within: Array  # uint16 [step]: how many places are of interest
     walkers: Array  # WALKER
     stream: Record
 
 
 def new_futures(steps: int, places: int, count: int, stream: Record) -> Futures:
-    shape = (steps, places + 1, count)
+    shape = (2, steps, places + 1, count)
     return Futures(
         np.zeros(shape, np.float32),
         np.zeros(shape, np.uint32),
         np.arange(SPOTS, dtype=np.uint16),
-        np.zeros(steps, np.int64),
+        np.zeros(steps, np.uint16),
         np.zeros(MAX_TRACKS, WALKER),
         stream,
     )
 
 
 @kernel
-def imagine(futures: Futures, motion: Motion, tracks: Tracks, steps: int, count: int) -> None:
-    """Draw `count` futures, on ground that `lay_ground` has laid."""
-    for step in range(steps):
-        for place in range(futures.within[step]):
-            for future in range(count):
-                futures.arrivals[step, place, future] = 0.0
-                futures.departures[step, place, future] = 0
-    walkers = _place_walkers(futures, motion, tracks, 0)
+def imagine(
+    futures: Futures, motion: Motion, tracks: Tracks, steps: int, count: int, radius: int
+) -> None:
+    """Draw `count` futures, on ground that `lay_ground` has laid.
+
+    Movers more than `radius` straight moves away are left standing.
+    """
+    for layer in range(2 if anyone_announces(tracks) else 1):
+        for step in range(steps):
+            for place in range(futures.within[step]):
+                for future in range(count):
+                    futures.arrivals[layer, step, place, future] = 0.0
+                    futures.departures[layer, step, place, future] = 0
+    walkers = 0
+    for index in range(tracks.state.count):
+        track, walker = tracks.movers[index], futures.walkers[walkers]
+        dx, dy = track.x - tracks.state.x, track.y - tracks.state.y
+        if track.unseen == 0 and abs(dx) + abs(dy) <= radius:
+            walker.track, walker.home = index, spot_at(dx, dy)
+            walker.spot = walker.home
+            walkers += 1
+    _send_home(futures, motion, tracks, walkers)
+    for index in range(walkers):
+        for step in range(steps):
+            bits = draw_below(futures.stream, 1 << 24)
+            futures.walkers[index].order[step] = bits >> 16
+            futures.walkers[index].shift[step] = bits & 0xFFFF
     for future in range(count):
         for step in range(steps):
             for index in range(walkers):
@@ -62,69 +101,71 @@ def imagine(futures: Futures, motion: Motion, tracks: Tracks, steps: int, count:
             for index in range(walkers):
                 walker = futures.walkers[index]
                 motion.ground[walker.spot] = CLEAR
-                walker.spot += SPOT_STEP[walker.move]
+                walker.spot = spot_after(walker.spot, walker.move)
                 motion.ground[walker.spot] = HELD
-                advance_gait(walker, int(walker.move))
-        _place_walkers(futures, motion, tracks, walkers)
+                advance_gait(walker, walker.move)
+        _send_home(futures, motion, tracks, walkers)
 
 
 @inline
-def _place_walkers(futures: Futures, motion: Motion, tracks: Tracks, placed: int) -> int:
-    for index in range(placed):
+def _send_home(futures: Futures, motion: Motion, tracks: Tracks, walkers: int) -> None:
+    for index in range(walkers):
         motion.ground[futures.walkers[index].spot] = CLEAR
-    count = 0
-    for index in range(tracks.state.count):
-        track, walker = tracks.movers[index], futures.walkers[count]
-        if track.unseen == 0:
-            walker.track = index
-            walker.spot = spot_at(track.x - tracks.state.x, track.y - tracks.state.y)
-            copy_gait(track, walker)
-            motion.ground[walker.spot] = HELD
-            count += 1
-    return count
+    for index in range(walkers):
+        walker = futures.walkers[index]
+        walker.spot, motion.ground[walker.home] = walker.home, HELD
+        copy_gait(tracks.movers[walker.track], walker)
 
 
 @inline
 def _choose(
     futures: Futures, motion: Motion, tracks: Tracks, walker: Record, step: int, future: int
 ) -> None:
-    track, spot, options = tracks.movers[walker.track], int(walker.spot), tracks.state.mover_moves
+    """Draw a walker's next move, and note the chances that the agent would see."""
+    track, spot, options = tracks.movers[walker.track], walker.spot, tracks.state.mover_moves
     weights, frame = motion.weights, ABSOLUTE[walker.heading]
     if step == 0:
-        total = np.float32(1)
         for relative in range(options):
             weights[relative] = track.chances[frame[relative]]
-    elif options == FIRST_DIAGONAL:  # a constant count lets the compiler unroll the usual case
-        total = np.float32(weigh_moves(motion, track, walker, spot, FIRST_DIAGONAL))
     else:
-        total = np.float32(weigh_moves(motion, track, walker, spot, MOVE_COUNT))
-    remaining, drawn = np.float32(draw_uniform(futures.stream)) * total, 0
-    for relative in range(options - 1):
-        remaining -= weights[np.uint64(relative)]
-        drawn += int(remaining >= 0)
-    move = frame[np.uint64(drawn)]
-    target = np.uint64(spot + SPOT_STEP[np.uint64(move)])
+        weigh_moves(motion, track, walker, spot, options)
+    total = weights[0] + weights[1] + weights[2] + weights[3] + weights[4]
+    for relative in range(FIRST_DIAGONAL, options):
+        total += weights[relative]
+    draw = (STRATA[walker.order[step], future] + walker.shift[step]) & 0xFFFF
+    remaining, drawn = np.float32(np.int32(draw)) * np.float32(2**-16) * total, 0
+    for relative in range(FIRST_DIAGONAL - 1):
+        remaining -= weights[relative]
+        drawn += remaining >= 0
+    for relative in range(FIRST_DIAGONAL - 1, options - 1):
+        remaining -= weights[relative]
+        drawn += remaining >= 0
+    target = spot_after(spot, frame[drawn])
     granted = motion.ground[target] == CLEAR
-    motion.ground[target] |= CLAIMED if granted else 0
-    walker.move = move if granted else REST
-    if track.intent != NO_MOVE:
-        _note(futures, step, future, spot, int(walker.move), np.float32(1))
-    else:
-        scale = np.float32(1) / total
-        for relative in range(options):
-            index = np.uint64(relative)
-            _note(futures, step, future, spot, frame[index], weights[index] * scale)
+    motion.ground[target] |= CLAIMED * granted
+    walker.move = frame[drawn] * granted
+    if futures.within[step] == 0:
+        return
+    ignored, announces = futures.within[step], track.intent != NO_MOVE
+    here = min(futures.place_at[spot], ignored)
+    if announces:
+        there = min(futures.place_at[spot_after(spot, walker.move)], ignored)
+        futures.arrivals[KNOWN, step, there, future] += 1
+        futures.departures[KNOWN, step, here, future] = BYTE << BYTE_SHIFT[walker.move]
+    layer = UNTOLD if announces and step > 0 else KNOWN
+    if announces and step == 0:
+        return
+    arrivals, departures, scale = futures.arrivals[layer, step], 0, np.float32(1) / total
+    for relative in range(options):
+        move, chance = frame[relative], weights[relative] * scale
+        arrivals[min(futures.place_at[spot_after(spot, move)], ignored), future] += chance
+        departures |= np.int32(chance * np.float32(BYTE) + np.float32(0.5)) << BYTE_SHIFT[move]
+    futures.departures[layer, step, here, future] = departures
 
 
 @inline
-def _note(
-    futures: Futures, step: int, future: int, spot: int, move: int, chance: np.float32
-) -> None:
-    layer, column = np.uint64(step), np.uint64(future)
-    arrival = futures.place_at[np.uint64(spot + SPOT_STEP[np.uint64(move)])]
-    if arrival < futures.within[layer]:
-        futures.arrivals[layer, arrival, column] += chance
-        departure = futures.place_at[np.uint64(spot)]
-        if REST < move < FIRST_DIAGONAL and departure < futures.within[layer]:
-            share = np.uint32(chance * np.float32(BYTE) + np.float32(0.5))
-            futures.departures[layer, departure, column] |= share << 8 * (move - 1)
+def anyone_announces(tracks: Tracks) -> bool:
+    announcing = False
+    for index in range(tracks.state.count):
+        announcing |= tracks.movers[index].intent != NO_MOVE
+    return announcing

@@ -16,8 +16,12 @@ def _turned(heading: int, relative: int) -> int:
     return _CLOCKWISE[(_CLOCKWISE.index(heading) + _CLOCKWISE.index(relative)) % 8]
 
 
-ABSOLUTE = np.array([[_turned(h, r) for r in range(MOVE_COUNT)] for h in range(MOVE_COUNT)])
-RELATIVE = np.argsort(ABSOLUTE, axis=1)  # both are indexed [heading, move]
+# Both are indexed [heading, move]. Unsigned tables spare kernels the test for a negative index.
+ABSOLUTE = np.array(
+    [[_turned(heading, move) for move in range(MOVE_COUNT)] for heading in range(MOVE_COUNT)],
+    np.uint8,
+)
+RELATIVE = np.argsort(ABSOLUTE, axis=1).astype(np.uint8)
 
 LONGEST_MEMORY = 250
 GAIT_FIELDS = {
@@ -31,13 +35,14 @@ GAIT_FIELDS = {
 
 @inline
 def advance_gait(gait: Record, move: int) -> None:
-    if move == REST:
-        gait.rested = min(gait.rested + 1, LONGEST_MEMORY)
-        return
-    if move != gait.heading:
-        gait.turn = RELATIVE[gait.heading, move] if gait.heading != REST else REST
-        gait.heading, gait.last_leg, gait.leg = move, gait.leg, 0
-    gait.rested, gait.leg = 0, min(gait.leg + 1, LONGEST_MEMORY)
+    # In arithmetic, since the processor could not predict these branches for imagined movers.
+    moved, heading, leg = move != REST, gait.heading, gait.leg
+    turned = moved & (move != heading)
+    gait.turn += turned * (RELATIVE[heading, move] * (heading != REST) - gait.turn)
+    gait.last_leg += turned * (leg - gait.last_leg)
+    gait.heading += turned * (move - heading)
+    gait.leg = min(leg - turned * leg + moved, LONGEST_MEMORY)
+    gait.rested = (not moved) * min(gait.rested + 1, LONGEST_MEMORY)
 
 
 @inline

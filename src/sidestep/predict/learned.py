@@ -16,7 +16,7 @@ from sidestep.predict.fixed import believe_intent
 from sidestep.predict.gait import ABSOLUTE, AHEAD, BACK, RELATIVE
 from sidestep.predict.motion import (
     CLEAR,
-    FOLLOWING_ROW,
+    GROUND_ROW,
     HELD,
     PHASE_ROW,
     PHASE_SHAPE,
@@ -27,7 +27,6 @@ from sidestep.predict.motion import (
     Motion,
     ground_toward,
     lay_ground,
-    situation_rows,
     weigh_moves,
 )
 from sidestep.predict.tracks import Tracks
@@ -37,7 +36,7 @@ GAIN = 0.5  # below 1 because every table corrects the same error at once
 PRIOR_EVIDENCE = 1.5
 MOST_EVIDENCE = 150.0  # never so sure that a change of habit goes unnoticed
 LEAST_FACTOR, MOST_FACTOR = 1e-4, 1e4
-MANNER_PRIOR = 5.0  # moves of a typical mover that each individual starts with
+MANNER_PRIOR = 8.0  # moves of a typical mover that each individual starts with
 MANNER_FADING = 0.98
 
 
@@ -67,7 +66,7 @@ def _learn_and_predict(learner: Learner, chart: Chart, tracks: Tracks, motion: M
     state = tracks.state
     for index in range(state.count):
         track = tracks.movers[index]
-        if track.was_seen and track.move != NO_MOVE:
+        if track.was_seen and track.move != NO_MOVE and not track.hit:
             # At the edge of sight only those that stay are seen again, which would bias the fit.
             edge = max(abs(track.from_x - state.x), abs(track.from_y - state.y)) >= state.reach
             if not edge or state.reach < 2:
@@ -97,13 +96,15 @@ def _predict(motion: Motion, track: Record, spot: int, options: int) -> None:
         track.manner[relative] = (track.made[relative] + MANNER_PRIOR) / (
             track.expected[relative] + MANNER_PRIOR
         )
-    total = weigh_moves(motion, track, track, spot, options)
-    track.rows[0], track.rows[1], track.rows[2], track.rows[3] = situation_rows(motion, track, spot)
+    rows, total = weigh_moves(motion, track, track, spot, options), 0.0
+    track.rows[0], track.rows[1], track.rows[2], track.rows[3] = rows
+    for relative in range(options):
+        total += motion.weights[relative]
     track.faced, track.held = track.heading, 0
     for relative in range(options):
         track.odds[relative] = motion.weights[relative] / total
         track.chances[ABSOLUTE[track.heading, relative]] = track.odds[relative]
-        if relative != REST and ground_toward(motion, track, spot, relative) == HELD:
+        if relative != REST and ground_toward(motion, track.heading, spot, relative) == HELD:
             track.held |= 1 << relative
     if track.intent != NO_MOVE:
         believe_intent(track)
@@ -130,7 +131,7 @@ def _learn(learner: Learner, motion: Motion, track: Record, options: int) -> Non
                 _newton_step(learner, motion, entry, chance, happened)
     if following > 0:
         followed = float(track.held >> made & 1)
-        _newton_step(learner, motion, (int(track.kind), FOLLOWING_ROW, 0), following, followed)
+        _newton_step(learner, motion, (int(track.kind), GROUND_ROW, HELD), following, followed)
 
 
 @inline

@@ -20,6 +20,7 @@ MAX_TRACKS = 512  # more than the cells within ATTENTION
 NEWCOMER_COST = 8.0  # negative log chance of a detection that continues no track
 ODD_MOVE_CHANCE = 1e-3  # of a move that the predictor ruled out
 MISSED_COST = 4.0
+NOBODY = -1
 
 TRACK = record_type(
     id=np.int64,
@@ -36,6 +37,8 @@ TRACK = record_type(
     **GAIT_FIELDS,
     chances=(np.float32, MOVE_COUNT),  # of each next move: the predictor's result
     manner=(np.float32, MOVE_COUNT),  # its own factor on each relative move
+    nearing=(np.uint8, 2),  # a bit for each move that takes it beside the agent, or beside others
+    nearing_chance=(np.float32, 2),
     # The rest is the learned predictor's memory of this mover and of its last prediction.
     made=(np.float32, MOVE_COUNT),  # how often it made each relative move
     expected=(np.float32, MOVE_COUNT),  # how often a typical mover would have
@@ -55,6 +58,7 @@ TRACKER_STATE = record_type(
     move=np.int64,  # the move that it just made or tried, or NO_MOVE
     reach=np.int64,  # the farthest that a mover has been seen
     mover_moves=np.int64,  # 5, or 9 once a mover has moved diagonally
+    courtesy=np.float64,  # from 0 to 1: how far movers can be trusted to give way
     serial=np.int64,  # the last id given to an anonymous mover
 )
 
@@ -79,6 +83,16 @@ def collides(dx: int, dy: int, move: int, mover_move: int) -> bool:
 
 
 @inline
+def mover_at(tracks: Tracks, x: int, y: int) -> int:
+    """The index of a mover in sight on a cell, or NOBODY."""
+    for index in range(tracks.state.count):
+        track = tracks.movers[index]
+        if track.x == x and track.y == y and track.unseen == 0:
+            return index
+    return NOBODY
+
+
+@kernel
 def collision_chance(tracks: Tracks, move: int) -> float:
     """The predicted chance that a move ends in a collision."""
     total = 0.0
@@ -88,7 +102,10 @@ def collision_chance(tracks: Tracks, move: int) -> float:
         if track.unseen == 0 and abs(dx) <= 2 and abs(dy) <= 2:
             for mover_move in range(tracks.state.mover_moves):
                 if collides(dx, dy, move, mover_move):
-                    total += track.chances[mover_move]
+                    # Whoever is farther up, or else farther left, has the right of way.
+                    heeds = track.intent == NO_MOVE and (dy, dx) > (0, 0)
+                    heeds = heeds and (dx, dy) != (DX[move], DY[move])  # it cannot vanish
+                    total += track.chances[mover_move] * (1 - tracks.state.courtesy * heeds)
     return min(total, 1.0)
 
 
@@ -116,7 +133,7 @@ def follow(tracks: Tracks, sight: Sight) -> None:
                 found = _open_track(tracks, sighting, observer.anonymous)
             if found != UNMATCHED:
                 _take_sighting(state, tracks.movers[found], sighting)
-    _determine_actions(tracks, observer.collided)
+    _determine_actions(tracks, observer)
 
 
 @inline
@@ -171,7 +188,7 @@ def _open_track(tracks: Tracks, sighting: Record, anonymous: bool) -> int:
     track.move = NO_MOVE
     track.heading = track.rested = track.leg = track.last_leg = track.turn = 0
     for move in range(MOVE_COUNT):
-        track.made[move] = track.expected[move] = 0.0
+        track.made[move] = track.expected[move] = track.odds[move] = 0.0
     return index
 
 
@@ -185,38 +202,40 @@ def _take_sighting(state: Record, track: Record, sighting: Record) -> None:
 
 
 @inline
-def _determine_actions(tracks: Tracks, collided: bool) -> None:
+def _determine_actions(tracks: Tracks, observer: Record) -> None:
+    """A mover's action is its displacement, unless it may have been bounced back by the agent."""
     state = tracks.state
-    state.move = move_between(state.x - state.from_x, state.y - state.from_y)
-    if state.told == NO_MOVE:
-        state.move = NO_MOVE
-    bounced = state.move == REST and (collided or state.told != REST)
-    suspects, suspect = 0, 0
+    made = move_between(state.x - state.from_x, state.y - state.from_y)
+    state.move = made if state.told != NO_MOVE else NO_MOVE
+    stayed = state.move == REST
+    bounced = stayed and (state.told != REST if observer.numb else observer.collided)
+    suspects = suspect = 0
     for index in range(state.count):
         track = tracks.movers[index]
         if not track.was_seen or track.unseen > 0:
             continue
-        dx, dy = track.from_x - state.from_x, track.from_y - state.from_y
-        announced, track.move = (
-            track.move,
-            move_between(track.x - track.from_x, track.y - track.from_y),
-        )
-        if track.move == REST and state.move == REST and announced != NO_MOVE:
-            track.hit = collides(dx, dy, state.told, announced)
-            track.move = announced if track.hit else REST
-            bounced = bounced or track.hit
-        elif track.move == REST and bounced:
-            attempt = move_between(DX[state.told] - dx, DY[state.told] - dy)
-            if NO_MOVE < attempt < state.mover_moves:
+        announced = track.move
+        track.move = move_between(track.x - track.from_x, track.y - track.from_y)
+        if track.move == REST and stayed:
+            if announced != NO_MOVE:
+                track.hit = collides(track.x - state.x, track.y - state.y, state.told, announced)
+                track.move = announced if track.hit else REST
+            elif (bounced or observer.numb) and _move_to_meet(state, track) != NO_MOVE:
+                # Taking this for a rest would make a mover that keeps pushing look parked.
                 suspects, suspect, track.move = suspects + 1, index, NO_MOVE
         if track.move >= FIRST_DIAGONAL:
             state.mover_moves = MOVE_COUNT
-        if track.move != NO_MOVE:
-            advance_gait(track, REST if track.hit else int(track.move))
-    if suspects == 1:  # with several, their moves stay unknown
-        track = tracks.movers[suspect]
-        target_x, target_y = state.x + DX[state.told], state.y + DY[state.told]
-        track.move, track.hit = move_between(target_x - track.x, target_y - track.y), True
-        advance_gait(track, REST)
+        if track.move != NO_MOVE and not track.hit:
+            advance_gait(track, track.move)
     if bounced:
         state.move = state.told
+        if suspects == 1:
+            track = tracks.movers[suspect]
+            track.move, track.hit = _move_to_meet(state, track), True
+
+
+@inline
+def _move_to_meet(state: Record, track: Record) -> int:
+    """The move that takes a mover to where the agent was told to go, or NO_MOVE."""
+    move = move_between(state.x + DX[state.told] - track.x, state.y + DY[state.told] - track.y)
+    return move if move < state.mover_moves else NO_MOVE
