@@ -2,22 +2,23 @@
 
 import numbers
 from collections.abc import Collection, Hashable, Mapping
-from typing import Any
+from typing import Any, Self, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from sidestep.agent import explanation
+from sidestep.agent import explanation, storage
 from sidestep.agent.design import Design, assemble
 from sidestep.agent.observation import Labels, as_sightings, as_view
 from sidestep.agent.pipeline import begin_trip, decide
 from sidestep.agent.plugins import Avoider, Explorer, Predictor, TrackedMover, tracked_movers
 from sidestep.avoid.learning import Learning
 from sidestep.core import checks
-from sidestep.core.compiled import new_record
 from sidestep.core.errors import Unreachable
+from sidestep.core.files import AnyPath
 from sidestep.core.grid import MOVES, NO_MOVE, Cell, Move
 from sidestep.core.map import Map, as_map
+from sidestep.core.pinned import pin
 from sidestep.core.sight import OBSERVER, Sight
 from sidestep.routing.chart import WALL, as_grid, believed_map, goal_cells
 
@@ -59,8 +60,8 @@ class Navigator:
         self.was_given_map = known is not None
         goals = checks.as_goals(goal, self.size, known)
         self.labels = Labels()
-        self.parts = assemble(self.design, self.size, known, self.labels)
-        self._observer = new_record(OBSERVER)
+        self.parts = pin(assemble(self.design, self.size, known, self.labels))
+        self._observer = np.zeros(1, OBSERVER)  # a whole row is set much faster than its fields
         self._on_first_step = True
         self.reset(goals)
 
@@ -71,7 +72,7 @@ class Navigator:
         movers: Mapping[Any, Cell] | Collection[Cell] | None = None,
         intents: Mapping[Any, Move] | None = None,
         kinds: Mapping[Any, Hashable] | None = None,
-        collided: bool = False,
+        collided: bool | None = None,
     ) -> Move:
         """Take in an observation, and return the move to make: `(0, 0)` on a goal.
 
@@ -81,8 +82,8 @@ class Navigator:
             movers: Those in sight, as `{id: (x, y)}` or, without identities, a sequence of cells.
             intents: The next moves of those that announce them.
             kinds: A label for each mover, where there are types to learn separately.
-            collided: Whether the last step ended in a collision. Only one suffered at rest
-                cannot be worked out without this.
+            collided: Whether the last step ended in a collision. Without a bumper, leave it
+                out: it is then worked out from what moved, where that is possible.
 
         Raises:
             Unreachable: The walls, as last seen, leave no way. The navigator stays usable.
@@ -90,16 +91,17 @@ class Navigator:
         x, y = position = checks.as_cell(position, "position", self.size)
         if self._on_first_step and view is None and self.was_given_map:
             chart = self.parts.scene.chart
-            checks.as_cell(position, "start", self.size, as_grid(chart, chart.flags) & WALL)
-        seen, collided = as_view(view, position), checks.flag(collided, "collided")
+            flags = as_grid(chart, chart.flags)
+            if flags[y, x] & WALL:
+                checks.as_cell(position, "start", self.size, (flags & WALL).astype(bool))
+        seen, numb = as_view(view, position), collided is None
+        collided = not numb and checks.flag(collided, "collided")
         sightings, anonymous = as_sightings(
             movers, intents, kinds, position, self.size, self.labels
         )
-        observer = self._observer
-        observer["x"], observer["y"], observer["collided"] = x, y, collided
-        observer["mover_count"], observer["anonymous"] = len(sightings), anonymous
+        self._observer[0] = x, y, len(sightings), anonymous, collided, numb
         self._on_first_step = False
-        move = decide(self.parts, Sight(observer, seen, sightings))
+        move = decide(self.parts, Sight(self._observer[0], seen, sightings))
         if move == NO_MOVE:
             raise Unreachable(f"the walls, as last seen, leave no way from {position} to the goal")
         return MOVES[move]
@@ -109,6 +111,15 @@ class Navigator:
         goals = np.array(checks.as_goals(goal, self.size), np.int64)
         begin_trip(self.parts, goals, checks.flag(forget_map, "forget_map"))
         self._on_first_step = True
+
+    def save(self, path: AnyPath) -> None:
+        """Write all that it knows to an `.npz` file, atomically."""
+        storage.save(self, path)
+
+    @classmethod
+    def load(cls, path: AnyPath) -> Self:
+        """A navigator that continues exactly as the saved one would."""
+        return cast(Self, storage.load(cls, path))
 
     @property
     def goals(self) -> tuple[Cell, ...]:
@@ -142,5 +153,5 @@ class Navigator:
 
 def _is_size(world: Any) -> bool:
     if isinstance(world, np.ndarray):
-        return world.shape == (2,)
+        return bool(world.shape == (2,))
     return isinstance(world, tuple | list) and any(isinstance(n, numbers.Number) for n in world[:2])

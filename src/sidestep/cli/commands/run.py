@@ -1,5 +1,6 @@
 """`sidestep run`: cross a map among movers."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -20,7 +21,7 @@ from sidestep.core.limits import MAX_TRIPS
 from sidestep.core.map import Map
 
 if TYPE_CHECKING:
-    from sidestep.simulation.trips import Trip
+    from sidestep.simulation.trips import Trip, TripResult
 
 DEMO_MAP, DEMO_MOVERS, DEMO_HABIT = "rooms:47x31:2", 45, "errands"
 DEMO_REPLAY = Path("sidestep-demo.gif")
@@ -36,7 +37,7 @@ _AGENT = "sidestep (the default), daql, q-learning or blind."
 
 
 def command(
-    map_name: Annotated[str | None, typer.Argument(metavar="[MAP]", help=_MAP)] = None,
+    map_name: Annotated[str | None, typer.Argument(metavar="MAP", help=_MAP)] = None,
     start: places.StartOption = None,
     goal: places.GoalOption = None,
     scen: Annotated[Path | None, typer.Option(help="Take the trips from a .scen file.")] = None,
@@ -62,6 +63,8 @@ def command(
     caution: Annotated[float | None, _option("Above 1 is safer, below is faster.", "Agent")] = None,
     predictor: Annotated[str | None, _option("learned, uniform or repeat.", "Agent")] = None,
     known: Annotated[bool, _option("Give the agent the map.", "Agent", "--known")] = False,
+    load: Annotated[Path | None, _option("Go on with a saved navigator.", "Agent")] = None,
+    save: Annotated[Path | None, _option("Save the navigator afterwards.", "Output")] = None,
     replay: Annotated[Path | None, _option("Draw a trip: .gif, .png or .html.", "Output")] = None,
     replay_trip: Annotated[int, _option("Which trip to draw, from 0.", "Output")] = 0,
     as_json: JsonOption = False,
@@ -87,15 +90,24 @@ def command(
     given = {"agent": agent, "moves": moves, "caution": caution, "predictor": predictor}
     settings: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
 
+    if load and (settings or known):
+        raise SidestepError(f"--{next(iter(settings), 'known')} cannot change a loaded navigator")
+
     with progress_bar("Trips") as report:
         sensing = {"occlusion": occlusion, "announce": announce, "anonymous": anonymous}
         limits: dict[str, Any] = {"sight": sight, "max_steps": max_steps, **sensing}
         simulation = Simulation(world, movers or 0, habit or "random", seed=seed, **limits)
-        navigator = Navigator(
-            world if known else world.size, itinerary[0].goal, seed=seed, **settings
-        )
+        if load:
+            navigator = Navigator.load(load)
+            if navigator.was_given_map and (
+                navigator.size != world.size or (navigator.believed_map != world.blocked).any()
+            ):
+                raise SidestepError(f"{load} was given another map than {world.name}")
+        else:
+            chart = world if known else world.size
+            navigator = Navigator(chart, itinerary[0].goal, seed=seed, **settings)
 
-        def results() -> Any:
+        def results() -> "Iterator[TripResult]":
             for number, trip in enumerate(itinerary):
                 report(number, trips)
                 if replay and number == replay_trip:
@@ -106,6 +118,8 @@ def command(
                     yield from simulation.results(navigator, [trip], first=number)
 
         summary = summarise(results()) | {"seconds": simulation.seconds}
+        if save:
+            navigator.save(save)
 
     if as_json:
         print_json(summary)
