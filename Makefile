@@ -34,9 +34,7 @@ setup: .venv/dev.installed
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
-# Python compiles the modules that it imports, which is quicker than pip compiling them all.
 .venv/%.installed: pyproject.toml | $(BIN)/pip
 	@echo "Installing into .venv"
-	$(BIN)/pip install --disable-pip-version-check --no-compile --quiet \
-		--editable '.$(if $(filter core,$*),,[$*])'
+	$(BIN)/pip install --disable-pip-version-check --quiet -e '.$(if $(filter core,$*),,[$*])'
 	@touch $@
