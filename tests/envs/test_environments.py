@@ -222,9 +222,10 @@ def test_any_settings_work_or_are_refused(settings):
 def play(env, baseline, seed):
     (observation, info), walk, collisions = env.reset(seed=seed), [], 0
     baseline.reset(observation)
-    while not info["is_success"]:
+    terminated = truncated = False
+    while not (terminated or truncated):
         walk.append(tuple(observation["position"]))
-        observation, _, _, _, info = env.step(baseline.act(observation, info))
+        observation, _, terminated, truncated, info = env.step(baseline.act(observation, info))
         collisions += info["collided"]
     return [*walk, tuple(observation["position"])], collisions
 
@@ -234,7 +235,7 @@ def test_a_baseline_does_as_it_would_through_the_simulator(announce):
     class ThroughAct(Navigator):
         pass
 
-    settings = {"movers": 10, "sight": 3, "announce": announce}
+    settings = {"movers": 10, "sight": 3, "announce": announce, "max_steps": 100}
     env = make(map=ROOMS, **settings)
     baseline, navigator = Baseline(env, agent="daql"), ThroughAct((9, 7), (0, 0), agent="daql")
     results = Simulation(ROOMS, seed=2, **settings).run(navigator, [(ROOMS.start, ROOMS.goals)] * 9)
