@@ -1,0 +1,47 @@
+import pytest
+
+from sidestep import SidestepError
+from sidestep.adapters.pogema import PogemaAgents
+
+pogema = pytest.importorskip("pogema", reason="POGEMA needs an environment of its own")
+
+
+def environment(**settings):
+    usual = {"size": 16, "density": 0.3, "obs_radius": 5, "observation_type": "POMAPF", "seed": 1}
+    return pogema.pogema_v0(pogema.GridConfig(**usual | settings))
+
+
+def play(env, policy):
+    observations, _ = env.reset()
+    policy.reset_states()
+    while True:
+        observations, _, terminated, truncated, infos = env.step(policy.act(observations))
+        if all(terminated) or all(truncated):
+            return infos[0]["metrics"]
+
+
+def test_every_agent_arrives_episode_after_episode():
+    policy = PogemaAgents(16)
+    for seed in range(3):
+        assert play(environment(num_agents=6, max_episode_steps=128, seed=seed), policy)["ISR"] == 1
+
+
+def test_rows_and_columns_are_not_swapped():
+    env = environment(map="a.#.\n#.#.\n#..A", size=4, num_agents=1)
+    assert play(env, PogemaAgents(4))["ep_length"] == 5
+
+
+def test_it_takes_each_new_target_of_a_lifelong_episode():
+    env = environment(num_agents=2, on_target="restart", max_episode_steps=128)
+    assert play(env, PogemaAgents(16))["avg_throughput"] * 128 > 6
+
+
+def test_the_wrong_kind_of_observation_names_the_right_one():
+    observations, _ = environment(observation_type="default").reset()
+    with pytest.raises(SidestepError, match="POMAPF"):
+        PogemaAgents(16).act(observations)
+
+
+def test_a_size_that_is_too_small_is_refused():
+    with pytest.raises(SidestepError, match="larger than size=2"):
+        play(environment(num_agents=4), PogemaAgents(2))

@@ -1,0 +1,173 @@
+import io
+import json
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sidestep import Navigator, SidestepError, Simulation, Unreachable
+from sidestep.agent.memory import memory_of
+from sidestep.world.generators import rooms
+
+WORLD = rooms(23, 15, seed=1)
+STORED = Path(__file__).parent / "stored"
+
+
+def drive(navigator, simulation, steps):
+    moves = []
+    for _ in range(steps):
+        moves.append(navigator.act(**simulation.observe()))
+        simulation.step(moves[-1])
+    return moves
+
+
+def under_way(steps=12, **settings):
+    simulation = Simulation(WORLD, 30, "steady", seed=2)
+    navigator = Navigator(WORLD.size, WORLD.goals, seed=3, **settings)
+    simulation.begin(WORLD.start)
+    drive(navigator, simulation, steps)
+    return navigator, simulation
+
+
+@pytest.fixture(scope="module")
+def saved(tmp_path_factory):
+    path = tmp_path_factory.mktemp("saved") / "navigator.npz"
+    under_way()[0].save(path)
+    return path
+
+
+def rewritten(saved, path, **changes):
+    with np.load(saved, allow_pickle=False) as archive:
+        arrays = dict(archive)
+    for name, change in changes.items():
+        arrays[name] = change(arrays[name])
+    np.savez(path, **arrays)
+    return path
+
+
+def with_header(**fields):
+    def change(header):
+        return np.frombuffer(json.dumps(json.loads(header.tobytes()) | fields).encode(), np.uint8)
+
+    return change
+
+
+@pytest.mark.parametrize("steps", [0, 1, 12, 30])
+@pytest.mark.parametrize("settings", [{}, {"moves": 8, "caution": 2}, {"agent": "daql"}])
+def test_a_loaded_navigator_continues_as_one_that_was_never_saved(tmp_path, steps, settings):
+    original, simulation = under_way(steps, **settings)
+    twin, twin_simulation = under_way(steps, **settings)
+    twin.save(tmp_path / "navigator")
+    loaded = Navigator.load(tmp_path / "navigator")
+    assert (loaded.design, loaded.plan, loaded.risk) == (
+        original.design,
+        original.plan,
+        original.risk,
+    )
+    assert drive(loaded, twin_simulation, 40) == drive(original, simulation, 40)
+    trips = [((0, 14), (22, 0))] * 2
+    assert twin_simulation.run(loaded, trips) == simulation.run(original, trips)
+
+
+def test_kinds_and_named_movers_survive(tmp_path):
+    navigator = Navigator((9, 9), (8, 8))
+    navigator.act((0, 0), movers={"ann": (3, 3)}, kinds={"ann": "person"})
+    navigator.save(tmp_path / "n.npz")
+    loaded = Navigator.load(tmp_path / "n.npz")
+    loaded.act((0, 1), movers={"ann": (4, 3)}, kinds={"ann": "person"})
+    assert [(m.id, m.kind, m.last_move) for m in loaded.movers] == [("ann", "person", (1, 0))]
+
+
+@pytest.mark.parametrize("agent", ["sidestep", "daql"])
+def test_format_1_opens_whole(agent):
+    path = STORED / f"{agent}-1.npz"
+    navigator = Navigator.load(path)
+    memory = memory_of(navigator.parts)
+    with np.load(path, allow_pickle=False) as archive:
+        assert set(archive) == {"header", *memory}
+        for name, array in memory.items():
+            np.testing.assert_array_equal(array, archive[name])
+    assert (navigator.design.agent, navigator.size, navigator.goals) == (
+        agent,
+        (23, 15),
+        ((22, 14),),
+    )
+    assert Simulation(WORLD, 5).run(navigator, [((0, 0), (22, 14))])[0].arrived
+
+
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [
+        ({"header": with_header(version=2)}, "upgrade"),
+        ({"header": with_header(format="other")}, "not a saved navigator"),
+        ({"header": with_header(size=[10**6, 10**6])}, "past the limit"),
+        ({"header": with_header(size=[24, 15])}, "wrong type or shape"),
+        ({"chart": np.zeros_like}, "border"),
+        ({"motion": lambda factors: factors * np.nan}, "motion"),
+        ({"motion": lambda factors: factors.astype(object)}, "wrong type"),
+        ({"planner.toward": lambda toward: np.where(toward, toward % 4 + 1, toward)}, "toward"),
+        ({"planner.h": lambda h: h * 3}, "planner.h"),
+        ({"tracker.count": lambda count: count + 10_000}, "tracker.count"),
+        ({"tracks.rows": lambda rows: rows + 5000}, "tracks.rows"),
+    ],
+)
+def test_an_inconsistent_or_newer_file_is_refused(saved, tmp_path, changes, cause):
+    with pytest.raises(SidestepError, match=f"bad.npz: .*{cause}"):
+        Navigator.load(rewritten(saved, tmp_path / "bad.npz", **changes))
+
+
+@given(st.data())
+def test_a_damaged_file_is_refused_or_unharmed(saved, tmp_path, data):
+    content = bytearray(saved.read_bytes())
+    position = data.draw(st.integers(0, len(content) - 1))
+    content[position] ^= data.draw(st.integers(1, 255))
+    (tmp_path / "bad.npz").write_bytes(content[: data.draw(st.sampled_from([None, position]))])
+    try:
+        loaded = memory_of(Navigator.load(tmp_path / "bad.npz").parts)
+    except SidestepError:
+        return
+    for name, array in memory_of(Navigator.load(saved).parts).items():
+        np.testing.assert_array_equal(loaded[name], array)
+
+
+@given(st.data())
+def test_any_one_changed_number_is_refused_or_still_usable(saved, tmp_path, data):
+    with zipfile.ZipFile(io.BytesIO(saved.read_bytes())) as archive:
+        name = data.draw(st.sampled_from(archive.namelist())).removesuffix(".npy")
+    value = np.array(data.draw(st.sampled_from([-2, -1, 0, 3, 9, 200, 2**31 - 1, 2**62])))
+
+    def change(array):
+        array = array.copy()
+        array.flat[data.draw(st.integers(0, min(array.size, 60) - 1))] = value.astype(array.dtype)
+        return array
+
+    try:
+        navigator = Navigator.load(rewritten(saved, tmp_path / "odd.npz", **{name: change}))
+        moves = drive(navigator, under_way()[1], 3)
+    except Unreachable:
+        assert name.startswith(("chart", "planner"))
+    except SidestepError as error:
+        assert "odd.npz" in str(error)  # noqa: PT017
+    else:
+        assert all(abs(dx) + abs(dy) <= 1 for dx, dy in moves)
+
+
+def test_a_part_of_one_s_own_is_not_dropped_in_silence(tmp_path):
+    class Still:
+        def predict(self, mover):
+            return {(0, 0): 1}
+
+    with pytest.raises(SidestepError, match="cannot be saved"):
+        Navigator((5, 5), (4, 4), predictor=Still()).save(tmp_path / "n.npz")
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_command_line_saves_and_loads(cli, tmp_path):
+    assert cli("run", "rooms:23x15", "--movers", 9, "--save", "n.npz").returncode == 0
+    assert (Navigator.load(tmp_path / "n.npz").believed_map != -1).any()
+    assert json.loads(cli("run", "rooms:23x15", "--load", "n.npz", "--json").stdout)["arrived"] == 1
+    refused = cli("run", "rooms:23x15", "--load", "n.npz", "--moves", 8)
+    assert (refused.returncode, "--moves cannot change" in refused.stderr) == (2, True)

@@ -1,0 +1,153 @@
+"""The default agent in small scripted scenes, and against its baselines."""
+
+import numpy as np
+import pytest
+
+from sidestep import Navigator, Simulation
+from sidestep.simulation.trips import summarise
+
+
+def walls(*rows):
+    return np.array([[letter == "#" for letter in row] for row in rows])
+
+
+def plus(cell, move):
+    return cell[0] + move[0], cell[1] + move[1]
+
+
+def collide(here, there, other, other_there):
+    return there == other_there or (there, other_there) == (other, here)
+
+
+def walk(navigator, start, script, steps=80):
+    """The agent's cells among movers at `script(step)`, which it must never hit."""
+    cells = [start]
+    for step in range(steps):
+        here, now, then = cells[-1], script(step), script(step + 1)
+        if here in navigator.goals:
+            break
+        seen = {i: c for i, c in now.items() if max(abs(c[0] - here[0]), abs(c[1] - here[1])) <= 5}
+        cells.append(plus(here, navigator.act(here, movers=seen)))
+        assert not any(collide(here, cells[-1], now[i], then[i]) for i in now if i in then)
+    return cells
+
+
+TWO_DOORS = walls(
+    "...#...",
+    ".......",
+    "...#...",
+    "...#...",
+    "...#...",
+    "...#...",
+    ".......",
+)
+TWO_AISLES = walls(
+    "............",
+    "..########..",
+    "............",
+)
+
+
+@pytest.mark.parametrize("agent", ["sidestep", "daql"])
+def test_it_routes_round_a_mover_parked_in_a_doorway(agent):
+    cells = walk(Navigator(TWO_DOORS, (6, 1), agent=agent), (0, 1), lambda _: {0: (3, 1)})
+    assert cells[-1] == (6, 1)
+    assert (3, 6) in cells
+
+
+@pytest.mark.parametrize("agent", ["sidestep", "daql"])
+@pytest.mark.parametrize("held", [(3, 1), (6, 1)], ids=["the only door", "the goal"])
+def test_it_waits_for_a_mover_that_leaves_no_way(agent, held):
+    one_door = TWO_DOORS.copy()
+    one_door[6, 3] = True
+    navigator = Navigator(one_door, (6, 1), agent=agent)
+    cells = walk(navigator, (0, 1), lambda step: {0: held} if step < 300 else {}, steps=330)
+    assert cells[-1] == (6, 1)
+    assert len(cells) > 300
+
+
+def test_it_takes_the_free_aisle_when_someone_is_coming_down_the_nearer():
+    cells = walk(Navigator(TWO_AISLES, (11, 0)), (0, 0), lambda t: {0: (6 - t, 0)} if t < 7 else {})
+    assert cells[-1] == (11, 0)
+    assert not any(y == 0 and x > 2 for x, y in cells[:6])
+
+
+def test_it_backs_out_of_a_corridor_for_a_mover_that_keeps_coming():
+    corridor = walls("#.##########", "............")
+    script = lambda t: {0: (11 - t, 1)} if t < 12 else {}  # noqa: E731
+    cells = walk(Navigator(corridor, (11, 1)), (4, 1), script)
+    assert (1, 0) in cells
+    assert cells[-1] == (11, 1)
+
+
+HEAD_ON = {
+    "in the open": walls(*["." * 13] * 3),
+    "between two rooms": walls("...#######...", "." * 13, "...#######..."),
+    "with one niche": walls("###.#########", "." * 13, "#" * 13),
+}
+
+
+@pytest.mark.parametrize("scene", HEAD_ON)
+@pytest.mark.parametrize("seed", range(4))
+def test_two_navigators_that_meet_head_on_get_past_each_other(scene, seed):
+    cells = [(0, 1), (12, 1)]
+    pair = [Navigator(HEAD_ON[scene], cells[1 - i], seed=2 * seed + i) for i in range(2)]
+    for _ in range(250):
+        going = [i for i in range(2) if cells[i] not in pair[i].goals]
+        after = list(cells)
+        for i in going:  # one that has arrived leaves the floor
+            near = len(going) == 2 and abs(cells[0][0] - cells[1][0]) <= 5
+            after[i] = plus(
+                cells[i], pair[i].act(cells[i], movers={0: cells[1 - i]} if near else {})
+            )
+        assert len(going) < 2 or not collide(cells[0], after[0], cells[1], after[1])
+        cells = after
+    assert cells == [(12, 1), (0, 1)]
+
+
+def test_it_keeps_out_of_a_trap_that_one_step_cannot_show():
+    """Going on is safe for a step, but then movers stand at both ends of the passage."""
+    passage = walls("..####..", "........", "..####..")
+    movers, intents = {0: (4, 1), 1: (1, 0)}, {0: (-1, 0), 1: (0, 1)}
+    moves = {
+        agent: Navigator(passage, (7, 1), agent=agent).act((1, 1), movers=movers, intents=intents)
+        for agent in ("sidestep", "daql")
+    }
+    assert moves["daql"] == (1, 0)
+    assert moves["sidestep"] in [(-1, 0), (0, 1)]
+
+
+def test_risk_and_forecast_follow_an_announcement():
+    navigator = Navigator((9, 9), (8, 4))
+    move = navigator.act((4, 4), movers={"cart": (6, 4)}, intents={"cart": (-1, 0)})
+    assert navigator.risk == {(0, 0): 0, (0, -1): 0, (1, 0): 1, (0, 1): 0, (-1, 0): 0}
+    assert navigator.forecast[0] == {(5, 4): 1}
+    assert sum(navigator.forecast[2].values()) == pytest.approx(1, abs=0.05)
+    assert navigator.plan[:2] == [(4, 4), plus((4, 4), move)]
+    assert navigator.plan[-1] == (8, 4)
+
+
+def crossing(habit, **settings):
+    simulation = Simulation(np.zeros((15, 15), bool), 25, habit, seed=7)
+    navigator = Navigator((15, 15), (14, 14), **settings)
+    return summarise(simulation.run(navigator, [((0, 0), (14, 14))] * 40))
+
+
+@pytest.mark.parametrize("habit", ["random", "steady"])
+def test_it_collides_far_less_than_daql(habit):
+    ours, theirs = crossing(habit), crossing(habit, agent="daql")
+    assert ours["arrived"] == 1
+    assert ours["collisions"] < theirs["collisions"] / 2
+
+
+def test_caution_trades_time_for_safety():
+    bold, wary = crossing("random", caution=0.02), crossing("random", caution=2)
+    assert bold["collisions"] > 2 * wary["collisions"]
+    assert bold["cost_over_shortest"] < wary["cost_over_shortest"]
+
+
+def test_movers_that_ignore_it_earn_no_trust():
+    simulation = Simulation(np.zeros((15, 15), bool), 25, seed=3)
+    navigator = Navigator((15, 15), (14, 14))
+    simulation.run(navigator, [((0, 0), (14, 14))] * 10)
+    assert navigator.parts.scene.tracks.state["courtesy"] < 0.05

@@ -1,0 +1,82 @@
+"""What the default predictor picks up, seen through `Navigator.movers`."""
+
+import itertools
+
+import numpy as np
+import pytest
+
+from sidestep import Navigator, Simulation
+
+HERE = (10, 10)
+SQUARE = [(12, 6), (13, 6), (14, 6), (14, 7), (14, 8), (13, 8), (12, 8), (12, 7)]
+
+
+def watcher():
+    navigator = Navigator((21, 21), (0, 20))
+    navigator.act(HERE, movers={"far": (20, 20)})  # shows how far it can see
+    return navigator
+
+
+def chances_after(navigator, paths, **extras):
+    for cells in zip(*paths.values(), strict=True):
+        navigator.act(HERE, movers=dict(zip(paths, cells, strict=True)), **extras)
+    return {mover.id: mover.chances for mover in navigator.movers}
+
+
+def loop(cells, steps):
+    return list(itertools.islice(itertools.cycle(cells), steps))
+
+
+def test_its_prior_is_that_a_walker_walks_on_but_not_into_a_wall():
+    path = {0: [(x, 5) for x in range(6, 11)]}
+    assert chances_after(watcher(), path)[0][1, 0] > 0.6
+    blocked = np.zeros((21, 21), bool)
+    blocked[5, 11] = True
+    assert (1, 0) not in chances_after(Navigator(blocked, (0, 20)), path)[0]
+
+
+def test_it_learns_where_a_circling_mover_turns():
+    assert chances_after(watcher(), {0: loop(SQUARE, 3)})[0][0, 1] < 0.3
+    assert chances_after(watcher(), {0: loop(SQUARE, 163)})[0][0, 1] > 0.9
+
+
+def test_it_unlearns_a_habit_that_changes():
+    navigator = watcher()
+    chances_after(navigator, {0: loop(SQUARE, 400)})
+    assert chances_after(navigator, {1: loop(SQUARE[::-1], 402)})[1][1, 0] > 0.8
+
+
+def test_a_newcomer_is_expected_to_behave_as_its_kind_does():
+    navigator = watcher()
+    for number in range(0, 60, 2):
+        paths = {number: [(5, 5)] * 3, number + 1: [(13, 13), (14, 13), (15, 13)]}
+        chances_after(navigator, paths, kinds={number: "crate", number + 1: "cart"})
+    seen = chances_after(
+        navigator, {"a": [(6, 14)], "b": [(14, 6)]}, kinds={"a": "crate", "b": "cart"}
+    )
+    assert seen["a"][0, 0] > 0.8
+    assert seen["b"][0, 0] < 0.1
+
+
+def test_it_finds_the_true_chances_of_random_movers():
+    navigator = Navigator((21, 21), (20, 20))
+    Simulation(np.zeros((21, 21), bool), 40, seed=5).run(navigator, [((0, 0), (20, 20))] * 30)
+    navigator.reset((0, 20))
+    chances = chances_after(navigator, {0: [(13, 13), (14, 13)]})[0]
+    assert list(chances.values()) == pytest.approx([0.2] * 5, abs=0.06)
+
+
+def test_anonymous_movers_keep_their_tracks_as_they_pass_each_other():
+    navigator = watcher()
+    for step in range(9):
+        navigator.act(HERE, movers=sorted([(6 + step, 7), (14 - step, 6)]))
+        headings = {mover.cell[1]: mover.heading for mover in navigator.movers}
+        assert step == 0 or headings == {7: (1, 0), 6: (-1, 0)}
+
+
+def test_a_mover_that_keeps_pushing_is_not_taken_for_parked():
+    """With no bumper, being bounced back by the agent looks just like resting."""
+    navigator = Navigator(np.zeros((1, 9), bool), (8, 0))
+    for x in [4, 3, 2, *[1] * 20]:
+        navigator.act((0, 0), movers={0: (x, 0)})
+    assert navigator.risk[0, 0] > 0.5
