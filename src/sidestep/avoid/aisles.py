@@ -20,18 +20,20 @@ GOES_STRAIGHT = 0.85  # at each opening
 @kernel
 def price_aisles(
     temperament: Record, scene: Scene, lanes: Array, place_at: Array, tolls: Array
-) -> None:
-    """Fill `tolls[step, place]` with the chance of being shut in there and then."""
+) -> bool:
+    """Fill `tolls[step, place]` with the chance of being shut in. Return whether any is narrow."""
     motion, tracks, count = scene.motion, scene.tracks, scene.guidance.state.count
+    cramped = False
     for index in range(count):
         place, toll = scene.guidance.places[index], 0.0
         along_row = is_narrow(motion, place.spot, RIGHT)
         if along_row or is_narrow(motion, place.spot, UP):
+            cramped = True
             x, y = position_of(scene.chart.state, place.cell)
             excess = busyness(lanes, ROW if along_row else COLUMN, y if along_row else x) - 1
             toll = temperament.aisle_toll + temperament.lane_toll * min(excess, 1.0)
         for step in range(len(tolls)):  # never so low that lingering pays
-            tolls[step, index] = max(toll, -0.5 / (temperament.penalty + 1))
+            tolls[step, index] = max(toll, -0.5 / (temperament.penalty * temperament.cramped + 1))
     for index in range(tracks.state.count):
         track = tracks.movers[index]
         if track.unseen > 0 or not REST < track.heading < FIRST_DIAGONAL:
@@ -48,6 +50,7 @@ def price_aisles(
                 for step in range(max(distance - SHADOW, 1), min(distance, len(tolls))):
                     if toll > tolls[step, place_at[spot]]:
                         tolls[step, place_at[spot]] = toll
+    return cramped
 
 
 @inline

@@ -51,6 +51,7 @@ def back_up(
     """Leave in `backup.means[1]` the cost to go from each place after the next step."""
     (steps, count), state, places = effort, scene.guidance.state, scene.guidance.places
     announced, foresight = anyone_announces(scene.tracks), np.float32(temperament.foresight)
+    repeats = np.float32(temperament.trap)
     for step in range(steps, 0, -1):
         fine = np.float32(penalty * temperament.fading**step)
         for index in range(state.within[min(step, state.depth)]):
@@ -63,7 +64,7 @@ def back_up(
                 bounced = fine + backup.means[~step & 1, index]
                 _react(backup, futures, place, step, costs, (bounced, foresight))
                 if announced:
-                    _price_traps(backup, futures, place, step, costs, (bounced, fine))
+                    _price_traps(backup, futures, place, step, costs, (bounced, fine, repeats))
             toll, total = fine * backup.tolls[step, index], np.float32(0)
             for future in range(count):
                 costs[future] += toll
@@ -73,7 +74,7 @@ def back_up(
 
 @inline
 def _react(
-    backup: Backup, futures: Futures, place: Record, step: int, costs: Array, terms: tuple[Any, Any]
+    backup: Backup, futures: Futures, place: Record, step: int, costs: Array, terms: tuple[Any, ...]
 ) -> None:
     """Fill `costs` with what the best-looking move from a place costs in each future."""
     (bounced, foresight), looks, later = terms, backup.looks, ~step & 1
@@ -101,13 +102,13 @@ def _react(
 
 @inline
 def _price_traps(
-    backup: Backup, futures: Futures, place: Record, step: int, costs: Array, terms: tuple[Any, Any]
+    backup: Backup, futures: Futures, place: Record, step: int, costs: Array, terms: tuple[Any, ...]
 ) -> None:
     """Among movers that announce, charge for the chance of a trap, not for the few traps drawn.
 
     A trap needs one neighbour to come at the agent, and every other way out to be taken.
     """
-    (bounced, fine), shut, traps = terms, backup.shut, backup.traps
+    (bounced, fine, repeats), shut, traps = terms, backup.shut, backup.traps
     for future in range(len(costs)):
         shut[future], traps[future] = 1, 0
     for move in range(UP, MOVE_COUNT):
@@ -124,4 +125,4 @@ def _price_traps(
             shut[future] *= taken
     for future in range(len(costs)):
         drawn = np.float32(backup.looks[future] > bounced)
-        costs[future] += fine * (traps[future] - drawn)
+        costs[future] += fine * (repeats * traps[future] - drawn)

@@ -55,8 +55,8 @@ def new_lookahead(caution: float, size: tuple[int, int], stream: Record) -> Look
 
 
 @kernel
-def _effort(temperament: Record, tracks: Tracks) -> tuple[int, int, int]:
-    """How many steps and futures to imagine, and for movers within what radius.
+def _effort(temperament: Record, tracks: Tracks) -> tuple[int, int, bool]:
+    """How many steps and futures to imagine, and whether the movers are predictable.
 
     Predictable movers need few futures, and repay a long horizon. Erratic ones need many, and
     seldom get far.
@@ -73,7 +73,7 @@ def _effort(temperament: Record, tracks: Tracks) -> tuple[int, int, int]:
     count = MAX_FUTURES // 2 if predictable else MAX_FUTURES
     affordable = temperament.work / count / max(in_sight, 1)
     steps = int(min(max(affordable, temperament.least_steps), temperament.most_steps))
-    return steps, count, 2 * steps if predictable else steps + 2
+    return steps, count, bool(predictable)
 
 
 @kernel
@@ -83,12 +83,13 @@ def _choose(lookahead: Lookahead, scene: Scene) -> int:
     watch_lanes(lookahead.lanes, tracks)
     watch_courtesy(lookahead.courtesy, tracks, scene.motion)
 
-    steps, count, radius = _effort(temperament, tracks)
+    steps, count, predictable = _effort(temperament, tracks)
     _aim_futures(futures, scene, steps)
-    imagine(futures, scene.motion, tracks, steps, count, radius)
-    price_aisles(temperament, scene, lookahead.lanes, futures.place_at, lookahead.backup.tolls)
+    imagine(futures, scene.motion, tracks, steps, count, 2 * steps if predictable else steps + 2)
+    tolls = lookahead.backup.tolls
+    cramped = price_aisles(temperament, scene, lookahead.lanes, futures.place_at, tolls)
 
-    penalty, later_penalty = _penalties(temperament, scene)
+    penalty, later_penalty = _penalties(temperament, scene, cramped and predictable)
     back_up(lookahead.backup, temperament, scene, futures, (steps, count), later_penalty)
     after, links = lookahead.backup.means[1], scene.guidance.places[0].links
     for move in range(MOVE_COUNT):
@@ -118,7 +119,7 @@ def _aim_futures(futures: Futures, scene: Scene, steps: int) -> None:
 
 
 @inline
-def _penalties(temperament: Record, scene: Scene) -> tuple[float, float]:
+def _penalties(temperament: Record, scene: Scene, repeats: bool) -> tuple[float, float]:
     """The price of a collision at the next step, and at later ones.
 
     It falls while the agent is stalled, so that a risk which never passes cannot freeze it.
@@ -126,6 +127,7 @@ def _penalties(temperament: Record, scene: Scene) -> tuple[float, float]:
     heedless = 1 - scene.tracks.state.courtesy
     patience = temperament.patience * max(heedless, temperament.shared_patience)
     penalty = temperament.penalty / (1 + (scene.guidance.state.stalled / patience) ** 2)
+    penalty *= 1 + repeats * heedless * (temperament.cramped - 1)
     return (
         penalty * max(heedless, temperament.shared_penalty),
         max(penalty * heedless, min(penalty, temperament.penalty * temperament.jam_penalty)),

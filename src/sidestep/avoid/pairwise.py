@@ -10,7 +10,8 @@ import numpy as np
 from sidestep.avoid.learning import UPDATES, Learning
 from sidestep.avoid.scene import Scene, best_move, progress
 from sidestep.core.compiled import Record, inline, new_record, record_type
-from sidestep.core.grid import MOVE_COUNT, NO_MOVE
+from sidestep.core.grid import DX, DY, MOVE_COUNT, NO_MOVE
+from sidestep.predict.tracks import NOBODY, mover_at
 
 RANGE = 2  # a mover farther than this in x or y cannot collide in one step
 STATES = (2 * RANGE + 1) ** 2
@@ -99,6 +100,12 @@ def _join(rule: Record, scene: Scene, move: int, value: float, joined: int) -> N
 
 @inline
 def _add_goal_seeking(scene: Scene) -> None:
-    urge = min(1 + URGE_PER_STEP * scene.guidance.state.stalled, MOST_URGE)
+    tracks, stalled = scene.tracks, scene.guidance.state.stalled
     for move in range(MOVE_COUNT):
+        urge = 1.0
+        if (
+            stalled
+            and mover_at(tracks, tracks.state.x + DX[move], tracks.state.y + DY[move]) == NOBODY
+        ):
+            urge = min(1 + URGE_PER_STEP * stalled, MOST_URGE)
         scene.values[move] += urge * progress(scene, move)

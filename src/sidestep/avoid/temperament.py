@@ -11,10 +11,12 @@ from sidestep.core.compiled import Record, new_record, record_type
 class Temperament:
     # A collision, priced in steps.
     penalty: float = 110.0
-    fading: float = 0.95  # per step ahead, since the real agent will plan better than its model
+    fading: float = 0.93  # per step ahead, since the real agent will plan better than its model
     patience: float = 40.0  # steps without progress, after which the penalty has halved
+    trap: float = 1.3  # collisions for each trap, since one often leads to another
+    cramped: float = 2.2  # and for each with a purposeful mover where there is no room to part
     foresight: float = 0.5  # the share of a future's own luck that its choices may anticipate
-    pace: float = 1.0  # steps that each cell beyond the horizon will take
+    pace: float = 1.15  # steps that each cell beyond the horizon will take
 
     # Among movers that give way.
     shared_penalty: float = 0.1  # a share of `penalty`, for the next step
@@ -34,7 +36,7 @@ class Temperament:
     # Giving way.
     standoff: float = 2.0  # steps before it may back out
     tiring: float = 0.4  # the chance that it does, at each step after
-    wait_aside: float = 6.0  # steps
+    wait_aside: float = 5.0  # steps
     deference: float = 6.0  # the most, in steps, that a move may lose by it
 
 

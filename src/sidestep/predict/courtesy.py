@@ -19,7 +19,7 @@ from sidestep.predict.motion import HELD, Motion
 from sidestep.predict.tracks import Tracks
 
 AGENT, OTHERS = 0, 1
-HEARSAY = 6.0  # the most that encounters among others can count for
+HEARSAY = 12.0  # the most that encounters among others can count for
 MEMORY = 60.0  # encounters
 HEEDLESS = 0.85  # movers that make this share of the expected steps are taken to ignore the agent
 STEEPNESS = 6
@@ -47,7 +47,7 @@ def watch_courtesy(counts: Record, tracks: Tracks, motion: Motion) -> None:
     weight = HEARSAY / max(counts.expected[OTHERS], HEARSAY)
     made = counts.made[AGENT] + weight * counts.made[OTHERS]
     expected = counts.expected[AGENT] + weight * counts.expected[OTHERS]
-    share = (made + math.sqrt(made) + 1) / (expected + 1)  # errs high while evidence is scant
+    share = (made + math.sqrt(made) + 3) / (expected + 1)  # errs high while evidence is scant
     tracks.state.courtesy = 1 - min(share / HEEDLESS, 1.0) ** STEEPNESS
 
 
