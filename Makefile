@@ -23,6 +23,8 @@ bench: .venv/bench.installed
 	status=0; \
 	run stepping.py; \
 	run unknown_maps.py "$(DATA)"; \
+	run planners.py "$(DATA)"; \
+	run decision.py; \
 	run cores.py; \
 	run scaling.py; \
 	run crowd_speed.py; \

@@ -1,28 +1,55 @@
 """Get an agent to its goal across a map it has never seen, among obstacles that move."""
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sidestep.core.errors import SidestepError, Unreachable
 
+if TYPE_CHECKING:
+    from sidestep.agent.navigator import Navigator
+    from sidestep.avoid.learning import Learning
+    from sidestep.core.map import Map
+    from sidestep.experiments.compare import compare
+    from sidestep.exploration.api import explore
+    from sidestep.formats.maps import load_map
+    from sidestep.robot.robot import Robot
+    from sidestep.simulation.simulation import Simulation
+
 __version__ = "0.1.0"
+__all__ = [
+    "Learning",
+    "Map",
+    "Navigator",
+    "Robot",
+    "SidestepError",
+    "Simulation",
+    "Unreachable",
+    "compare",
+    "explore",
+    "load_map",
+]
 
 # Imported on first use, so that `sidestep --help` does not wait for Numba.
 _HOMES = {
+    "Learning": "avoid.learning",
     "Map": "core.map",
-    "load_map": "formats.maps",
     "Navigator": "agent.navigator",
-    "Simulation": "simulation.simulation",
-    "explore": "exploration.api",
     "Robot": "robot.robot",
+    "Simulation": "simulation.simulation",
     "compare": "experiments.compare",
+    "explore": "exploration.api",
+    "load_map": "formats.maps",
 }
 
-__all__ = ["SidestepError", "Unreachable"]
+
+def __dir__() -> list[str]:
+    return __all__
 
 
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'sidestep' has no attribute {name!r}")
-    globals()[name] = getattr(import_module(f"sidestep.{_HOMES[name]}"), name)
-    return globals()[name]
+if not TYPE_CHECKING:  # or type checkers would accept any name at all
+
+    def __getattr__(name: str) -> Any:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'sidestep' has no attribute {name!r}")
+        globals()[name] = getattr(import_module(f"sidestep.{_HOMES[name]}"), name)
+        return globals()[name]
