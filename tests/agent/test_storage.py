@@ -171,3 +171,9 @@ def test_the_command_line_saves_and_loads(cli, tmp_path):
     assert json.loads(cli("run", "rooms:23x15", "--load", "n.npz", "--json").stdout)["arrived"] == 1
     refused = cli("run", "rooms:23x15", "--load", "n.npz", "--moves", 8)
     assert (refused.returncode, "--moves cannot change" in refused.stderr) == (2, True)
+
+
+def test_a_path_that_cannot_be_saved_to_is_refused_before_any_trip(cli, tmp_path):
+    (tmp_path / "file").touch()
+    refused = cli("run", "arena:9x9", "--trips", 10**7, "--save", "file/n.npz")
+    assert (refused.returncode, "not a writable folder" in refused.stderr) == (2, True)

@@ -70,6 +70,23 @@ def atomic_write(path: AnyPath) -> Iterator[BinaryIO]:
         raise file_error(path, f"cannot be written: {error.strerror}") from None
 
 
+def make_folder(path: AnyPath) -> None:
+    try:
+        as_path(path).mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise file_error(path, f"cannot be made a folder: {error.strerror}") from None
+
+
+def check_writable(path: AnyPath) -> None:
+    """Refuse a file that cannot be written, before the work that would fill it."""
+    target = as_path(path).absolute()
+    if os.path.isdir(target):  # noqa: PTH112
+        raise file_error(path, "cannot be written: it is a folder")
+    nearest = next(folder for folder in target.parents if os.path.lexists(folder))
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        raise file_error(path, f"cannot be written: {nearest} is not a writable folder")
+
+
 def write_text(path: AnyPath, text: str) -> None:
     with atomic_write(path) as file:
         file.write(text.encode())

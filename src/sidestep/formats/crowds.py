@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from sidestep.core import checks
 from sidestep.core.errors import file_error
 from sidestep.core.files import AnyPath, as_path, read_text
+from sidestep.core.limits import MAX_LINES
 from sidestep.core.recording import Recording
 from sidestep.formats.crowd_rows import Rows, parse_ndjson, parse_table
 
-MAX_LINES = 2_000_000
 GAP = 1.5  # usual steps between samples, past which some are missing
 SPRINT, JITTER = 5.0, 0.25  # m/s, m: a stride longer than both allow is a jump
 FASTEST_MEDIAN, SLOWEST_TENTH = 2.2, 0.35  # m/s; the second is for the quickest tenth of strides

@@ -13,10 +13,9 @@ from sidestep.core.errors import file_error
 from sidestep.core.files import AnyPath, as_path
 from sidestep.core.grid import Cell
 from sidestep.core.map import Map
-from sidestep.formats.letters import Lines
+from sidestep.formats.letters import MAX_TITLE_LINES, Lines
 
 MAX_MAZE_SIDE = 1024  # cells; contests use 16 or 32
-MAX_TITLE_LINES = 5
 SIDES = {"north": (0, -1), "east": (1, 0), "south": (0, 1), "west": (-1, 0)}
 
 RAIL = re.compile(r"[oO+.*]([-=_]{1,9})[oO+.*]")  # a wall between two posts

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from html import escape
 
 from sidestep.core.errors import file_error
-from sidestep.core.files import AnyPath, as_path, atomic_write
+from sidestep.core.files import AnyPath, as_path, atomic_write, check_writable
 from sidestep.core.replay import Replay
 from sidestep.render.player import player_page
 from sidestep.render.scene import scenes_of
@@ -17,8 +17,7 @@ def check_replay_path(path: AnyPath) -> None:
     """Refuse a name that `save_replay` would, so that a command can do so before its work."""
     if as_path(path).suffix.lower() not in SUFFIXES:
         raise file_error(path, f"a replay's name must end in one of {', '.join(SUFFIXES)}")
-    if as_path(path).is_dir():
-        raise file_error(path, "cannot be written: it is a folder")
+    check_writable(path)
 
 
 def save_replay(replays: Replay | Sequence[Replay], path: AnyPath) -> None:

@@ -17,6 +17,7 @@ from sidestep.cli.console import (
 )
 from sidestep.core import checks
 from sidestep.core.errors import SidestepError
+from sidestep.core.files import check_writable
 from sidestep.core.limits import MAX_TRIPS
 from sidestep.core.map import Map
 
@@ -85,6 +86,8 @@ def command(
     checks.whole_number(replay_trip, "--replay-trip", 0, trips - 1)
     if replay:
         check_replay_path(replay)
+    if save:
+        check_writable(save)
     world = places.open_map(map_name, radius, cell_size)
     itinerary = _itinerary(world, start, goal, scen, trips, seed)
     given = {"agent": agent, "moves": moves, "caution": caution, "predictor": predictor}

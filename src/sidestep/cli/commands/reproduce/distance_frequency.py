@@ -7,7 +7,7 @@ import typer
 from rich.table import Table
 
 from sidestep.cli import console
-from sidestep.core.errors import file_error
+from sidestep.core.files import make_folder
 
 if TYPE_CHECKING:
     from sidestep.reproduce.distance_frequency.study import Results
@@ -28,10 +28,7 @@ def command(
     from sidestep.reproduce.distance_frequency import report
     from sidestep.reproduce.distance_frequency.study import run_study
 
-    try:
-        out.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise file_error(out, f"cannot be made a folder: {error.strerror}") from None
+    make_folder(out)  # find out now, not after the work
     with console.progress_bar("Exploring") as show:
         results = run_study(mazes, seed, show)
         report.Writer(results, out).write()

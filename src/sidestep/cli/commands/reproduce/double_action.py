@@ -9,7 +9,7 @@ from rich.table import Table
 
 from sidestep.avoid.learning import Learning
 from sidestep.cli.console import JsonOption, output, print_json, print_summary, progress_bar
-from sidestep.core.errors import file_error
+from sidestep.core.files import make_folder
 
 
 def _learning(text: str) -> Any:
@@ -39,10 +39,7 @@ def command(
     learning = Learning(rate, discount, penalty, update, combine, pretrained=False)
     study = Study(learning, episodes, seeds, seed)
     threads = (os.cpu_count() or 1) if workers is None else workers
-    try:
-        out.mkdir(parents=True, exist_ok=True)  # find out now, not after the work
-    except OSError as error:
-        raise file_error(out, f"cannot be made a folder: {error.strerror}") from None
+    make_folder(out)  # find out now, not after the work
     with progress_bar("Settings") as progress:
         outcomes = run_study(study, threads, progress)
         report.Writer(study, outcomes, out).write()
