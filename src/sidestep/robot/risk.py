@@ -13,7 +13,8 @@ from sidestep.robot.rollout import BATCH, MOMENTS
 
 TOUCH_PRICE = 51.0  # scales the seconds lost for each second spent at risk of a touch
 AGILE_SHARE = 0.1  # of that price, for a robot that could turn at once
-SLOW_REACTION = 0.95  # s to notice and to stop, from which it pays it all
+SLOW_REACTION = 0.95  # s to notice and to stop, which the rest of the price is for
+MOST_REACTION = 0.9  # of that; a slower robot looks further ahead instead
 FEW = 12  # among fewer people a wide berth costs little time, so the price is up to doubled
 PATIENCE = 0.7  # s, for a nimble robot: how quickly that price falls with the time ahead
 SPREAD_SHARE = 0.8  # of a forecast's spread, what the robot cannot undo by planning again
@@ -36,7 +37,7 @@ def add_risks(now: Record, paths: Record, lanes: int, forecast: Array) -> None:
     """Set the risk of the first `lanes` paths. `forecast` is as `Robot` gives it."""
     for lane in range(BATCH):
         paths.risk[lane] = 0.0
-    reaction = min((now.period + now.max_speed / now.accel) / SLOW_REACTION, 1.0)
+    reaction = min((now.period + now.max_speed / now.accel) / SLOW_REACTION, MOST_REACTION)
     full_price = now.caution * TOUCH_PRICE * (AGILE_SHARE + (1 - AGILE_SHARE) * reaction)
     full_price *= 1 + 1 / (1 + (len(forecast) / FEW) ** 2)
     for step in range(1, MOMENTS):
