@@ -2,6 +2,7 @@
 
 Kernels never allocate: Python validates and allocates, and kernels fill arrays and return
 scalars. That lets them run without reference counts, which would cost more than their work.
+They are also plain loops and arithmetic: `lowering` skips Numba's passes for anything more.
 """
 
 import functools
@@ -19,13 +20,17 @@ import platformdirs
 from numba.extending import overload, overload_method
 from numpy.typing import NDArray
 
+from sidestep.core.lowering import EntryCompiler, InnerCompiler
+
 Array: TypeAlias = NDArray[Any]
 Record: TypeAlias = Any  # one NumPy record: named scalars that a kernel can change in place
 Function = TypeVar("Function", bound=Callable[..., Any])
 Class = TypeVar("Class", bound=type)
 
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-_INLINE = {**_OPTIONS, "forceinline": True}
+_ENTRY = {**_OPTIONS, "pipeline_class": EntryCompiler, "nogil": True}
+_CALLED = {**_OPTIONS, "pipeline_class": InnerCompiler, "forceinline": False}
+_INLINE = {**_CALLED, "forceinline": True}
 _cache_lock = threading.Lock()
 _methods: dict[str, dict[type, Callable[..., Any]]] = {}
 
@@ -47,7 +52,7 @@ def new_record(dtype: np.dtype[np.void], **values: Any) -> Record:
 
 def kernel(function: Function) -> Function:
     """Compile a function, for calls from Python and from other kernels."""
-    return _register(function, _entry_point(function), _OPTIONS)
+    return _register(function, _entry_point(function), _CALLED)
 
 
 def inline(function: Function) -> Function:
@@ -114,7 +119,7 @@ def _dispatcher(function: Callable[..., Any]) -> Any:
     with _cache_lock:  # Numba reads this setting as it decorates; other libraries keep theirs
         theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
         try:
-            return numba.njit(cache=folder is not None, nogil=True, **_OPTIONS)(function)
+            return numba.njit(cache=folder is not None, **_ENTRY)(function)
         finally:
             numba.config.CACHE_DIR = theirs
 

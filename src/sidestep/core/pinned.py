@@ -9,9 +9,10 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.extending import NativeValue, intrinsic, models, register_model, unbox
+from numba.extending import NativeValue, intrinsic, register_model, unbox
 
 from sidestep.core.compiled import Array, Interpreted, kernel
+from sidestep.core.lowering import WholeTupleModel
 
 Parts = TypeVar("Parts", bound=tuple[Any, ...])
 WORDS = 2048  # room for the addresses and shapes of about 200 arrays
@@ -47,7 +48,7 @@ class _PinnedType(numba.types.NamedTuple):  # type: ignore[misc]
         self.name: str = f"Pinned{self.name}"
 
 
-register_model(_PinnedType)(models.TupleModel)
+register_model(_PinnedType)(WholeTupleModel)
 
 
 @unbox(_PinnedType)  # type: ignore[untyped-decorator]
