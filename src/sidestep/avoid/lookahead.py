@@ -126,7 +126,8 @@ def _penalties(temperament: Record, scene: Scene, repeats: bool) -> tuple[float,
     """
     heedless = 1 - scene.tracks.state.courtesy
     patience = temperament.patience * max(heedless, temperament.shared_patience)
-    penalty = temperament.penalty / (1 + (scene.guidance.state.stalled / patience) ** 2)
+    share = 1 / (1 + (scene.guidance.state.stalled / patience) ** 2)
+    penalty = temperament.penalty * max(share, temperament.least_share)
     penalty *= 1 + repeats * heedless * (temperament.cramped - 1)
     return (
         penalty * max(heedless, temperament.shared_penalty),

@@ -13,6 +13,7 @@ class Temperament:
     penalty: float = 110.0
     fading: float = 0.93  # per step ahead, since the real agent will plan better than its model
     patience: float = 40.0  # steps without progress, after which the penalty has halved
+    least_share: float = 0.06  # of the penalty, however long it waits: retreat beats being rammed
     trap: float = 1.3  # collisions for each trap, since one often leads to another
     cramped: float = 2.2  # and for each with a purposeful mover where there is no room to part
     foresight: float = 0.5  # the share of a future's own luck that its choices may anticipate

@@ -20,6 +20,7 @@ MAX_TRACKS = 512  # more than the cells within ATTENTION
 NEWCOMER_COST = 8.0  # negative log chance of a detection that continues no track
 ODD_MOVE_CHANCE = 1e-3  # of a move that the predictor ruled out
 MISSED_COST = 4.0
+SETTLED = 4  # steps at rest, after which a mover beside the agent is not thought to be pushing
 NOBODY = -1
 
 TRACK = record_type(
@@ -223,6 +224,8 @@ def _determine_actions(tracks: Tracks, observer: Record) -> None:
             elif (bounced or observer.numb) and _move_to_meet(state, track) != NO_MOVE:
                 # Taking this for a rest would make a mover that keeps pushing look parked.
                 suspects, suspect, track.move = suspects + 1, index, NO_MOVE
+                if state.told == REST and track.rested < SETTLED:
+                    advance_gait(track, _move_to_meet(state, track))
         if track.move >= FIRST_DIAGONAL:
             state.mover_moves = MOVE_COUNT
         if track.move != NO_MOVE and not track.hit:
