@@ -48,7 +48,9 @@ def survey(
     """List the places within `depth` moves of a cell, or fewer moves once there are `enough`."""
     _spread(chart, guidance, cell, depth, enough)
     for index in range(guidance.state.count):
-        guidance.places[index].cost = explorer.cost_to_go(chart, int(guidance.places[index].cell))
+        guidance.places[index].cost = explorer.cost_to_go(
+            chart, np.int64(guidance.places[index].cell)
+        )
 
 
 @inline
