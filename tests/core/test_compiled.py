@@ -5,10 +5,12 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 
 import sidestep
+from sidestep.core.compiled import component
 
 KERNEL = "from sidestep.core.compiled import kernel\n{}\n@kernel\ndef {}():\n    return {}\n"
 PROBE = """
@@ -54,3 +56,21 @@ def test_kernels_run_with_nowhere_to_keep_them(package, tmp_path):
     (tmp_path / "file").touch()
     assert probe(package, tmp_path / "file" / "cache") == "1 compiled"
     assert not list(package.rglob("__pycache__"))
+
+
+def test_component_methods_of_one_name_must_share_their_parameters():
+    @component
+    class First(NamedTuple):
+        size: int
+
+        def measure_out(self, length):
+            return self.size * length
+
+    with pytest.raises(TypeError, match="measure_out"):
+
+        @component
+        class Second(NamedTuple):
+            size: int
+
+            def measure_out(self, length, width):
+                return self.size * length * width

@@ -83,9 +83,15 @@ def component(cls: Class) -> Class:
         if inspect.isfunction(method) and not name.startswith("_"):
             if name not in _methods:
                 _overload_method(method)
+            if any(_parameters(method) != _parameters(twin) for twin in _methods[name].values()):
+                raise TypeError(f"components' methods named {name} must share their parameters")
             _methods[name][cls] = method
             setattr(cls, name, functools.wraps(method)(_entry_point(method)))
     return cls
+
+
+def _parameters(method: Callable[..., Any]) -> int:
+    return method.__code__.co_argcount
 
 
 def _overload_method(model: Callable[..., Any]) -> None:

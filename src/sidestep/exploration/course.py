@@ -71,7 +71,7 @@ def walk(course: Course, chart: Chart, explorer: Explorer, limit: int) -> bool:
         x, y = position_of(chart.state, cell)
         look(course.walls, x, y, chart.state.moves, course.window)
         record_view(chart, x, y, course.window)
-        move = explorer.choose(chart, cell)
+        move = explorer.next_move(chart, cell)
         if move == NO_MOVE:
             return True
         course.trail[state.length] = landing(chart.state, cell, move, state.hop)

@@ -29,7 +29,7 @@ class DistanceOnly(NamedTuple):
     hop: int
     visited: Array  # bool [cell]
 
-    def choose(self, chart: Chart, cell: int) -> int:
+    def next_move(self, chart: Chart, cell: int) -> int:
         """Equation 5. Ties go up, right, down, left."""
         if chart.flags[cell] & GOAL or self.visited[cell]:
             return NO_MOVE
@@ -53,7 +53,7 @@ class DistanceFrequency(NamedTuple):
     visits: Array  # [cell]: the state occurrence frequency
     no_more: Array  # bool [cell]: it was left with every neighbour visited or a barrier
 
-    def choose(self, chart: Chart, cell: int) -> int:
+    def next_move(self, chart: Chart, cell: int) -> int:
         """Prefer no flag, then fewer visits, then the goal's side, then up, right, down, left."""
         if chart.flags[cell] & GOAL:
             return NO_MOVE

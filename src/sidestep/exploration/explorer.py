@@ -10,7 +10,7 @@ from sidestep.routing.chart import SEEN, WALL, Chart, as_grid, new_chart, set_go
 
 
 class Explorer(Protocol):
-    def choose(self, chart: Chart, cell: int) -> int:
+    def next_move(self, chart: Chart, cell: int) -> int:
         """The next move from a cell whose neighbours are on the chart, or NO_MOVE to stop."""
 
 

@@ -61,7 +61,7 @@ class Prover(NamedTuple):
     stops: Array  # STOP [cell]
     queue: Array  # scratch list of cells
 
-    def choose(self, chart: Chart, cell: int) -> int:
+    def next_move(self, chart: Chart, cell: int) -> int:
         state, stop = self.state, self.stops[cell]
         _take_in(self, chart, cell)
         state.best = _sure_length(self, _nearest_goal(self))

@@ -30,7 +30,7 @@ class QLearner(NamedTuple):
     hop: int
     q: Array  # [cell, move - 1]
 
-    def choose(self, chart: Chart, cell: int) -> int:
+    def next_move(self, chart: Chart, cell: int) -> int:
         """Learn from the last move, and choose epsilon-greedily with random ties."""
         at_goal = chart.flags[cell] & GOAL != 0
         best_value = self.q[cell, _greedy_move(self, cell) - 1]

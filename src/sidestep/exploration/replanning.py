@@ -23,7 +23,7 @@ class Replanner(NamedTuple):
 
     planner: Planner
 
-    def choose(self, chart: Chart, cell: int) -> int:
+    def next_move(self, chart: Chart, cell: int) -> int:
         optimistic_length(self.planner, chart, cell)
         move = self.planner.route_move(chart, cell)
         return NO_MOVE if move == REST else move
@@ -36,8 +36,8 @@ class Watchful(NamedTuple):
     explorer: Explorer
     planner: Planner
 
-    def choose(self, chart: Chart, cell: int) -> int:
+    def next_move(self, chart: Chart, cell: int) -> int:
         has_news = chart.state.change_count > 0
         if has_news and optimistic_length(self.planner, chart, cell) == math.inf:
             return NO_MOVE
-        return self.explorer.choose(chart, cell)
+        return self.explorer.next_move(chart, cell)

@@ -68,7 +68,7 @@ class Mouse:
         return max(moves, key=lambda move: move[0] * dx + move[1] * dy, default=None)
 
     def _proving_move(self, prover: Prover) -> Move | None:
-        move = prover.choose(self._chart, to_numbers(self._chart, (self._body.square,))[0])
+        move = prover.next_move(self._chart, to_numbers(self._chart, (self._body.square,))[0])
         return None if move == NO_MOVE else MOVES[move]
 
     def _sense(self) -> None:
