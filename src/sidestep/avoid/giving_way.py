@@ -51,6 +51,7 @@ def give_way(state: Record, temperament: Record, scene: Scene, stream: Record) -
         state.steps, state.forked = 0, False
     if state.phase == ASIDE:
         state.steps -= 1
+        scene.guidance.state.stalled = 0  # or impatience would step out in front of the other
         state.phase = ASIDE if state.steps > 0 else GOING
         return REST
     move, exits = _way_back(state, scene, stream)

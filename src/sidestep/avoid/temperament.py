@@ -10,22 +10,22 @@ from sidestep.core.compiled import Record, new_record, record_type
 @dataclass(frozen=True)
 class Temperament:
     # A collision, priced in steps.
-    penalty: float = 110.0
-    fading: float = 0.93  # per step ahead, since the real agent will plan better than its model
+    penalty: float = 135.0
+    fading: float = 0.935  # per step ahead, since the real agent will plan better than its model
     patience: float = 40.0  # steps without progress, after which the penalty has halved
     least_share: float = 0.06  # of the penalty, however long it waits: retreat beats being rammed
-    trap: float = 1.3  # collisions for each trap, since one often leads to another
-    cramped: float = 2.2  # and for each with a purposeful mover where there is no room to part
+    trap: float = 1.04  # collisions for each trap, since one often leads to another
+    cramped: float = 2.1  # and for each with a purposeful mover where there is no room to part
     foresight: float = 0.5  # the share of a future's own luck that its choices may anticipate
     pace: float = 1.15  # steps that each cell beyond the horizon will take
 
     # Among movers that give way.
-    shared_penalty: float = 0.1  # a share of `penalty`, for the next step
-    jam_penalty: float = 0.025  # and for later ones, where meeting someone only costs time
+    shared_penalty: float = 0.08  # a share of `penalty`, for the next step
+    jam_penalty: float = 0.02  # and for later ones, where meeting someone only costs time
     shared_patience: float = 0.1  # a share of `patience`
 
     # The effort of a decision.
-    work: float = 3200.0  # imagined moves
+    work: float = 4600.0  # imagined moves
     least_steps: float = 4.0
     most_steps: float = 12.0
 
