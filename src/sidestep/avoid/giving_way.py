@@ -11,7 +11,17 @@ import numpy as np
 from sidestep.avoid.aisles import is_narrow
 from sidestep.avoid.scene import Scene
 from sidestep.core.compiled import Record, inline, kernel, record_type
-from sidestep.core.grid import FIRST_DIAGONAL, MOVE_COST, MOVE_COUNT, NO_MOVE, OPPOSITE, REST, UP
+from sidestep.core.grid import (
+    DX,
+    DY,
+    FIRST_DIAGONAL,
+    MOVE_COST,
+    MOVE_COUNT,
+    NO_MOVE,
+    OPPOSITE,
+    REST,
+    UP,
+)
 from sidestep.core.random import draw_uniform
 from sidestep.predict.motion import HELD
 from sidestep.predict.tracks import mover_at
@@ -41,7 +51,7 @@ def give_way(state: Record, temperament: Record, scene: Scene, stream: Record) -
         and (agent.x, agent.y) != (agent.from_x, agent.from_y)
     ):
         state.toward = OPPOSITE[agent.move]
-    if state.phase != GOING and _has_passed(state, scene):
+    if state.phase != GOING and _is_over(state, scene, stream):
         state.phase, state.steps = GOING, 0
     if state.phase == GOING:
         held_up = min(_count_standoff(state, scene), scene.guidance.state.stalled)
@@ -58,6 +68,7 @@ def give_way(state: Record, temperament: Record, scene: Scene, stream: Record) -
     state.steps += 1
     if state.forked:  # a second cell from the fork, if there is one, lets the other pass freely
         state.phase, state.steps = ASIDE, int(temperament.wait_aside) + state.steps // 2
+        move = max(move, REST)
     elif move == NO_MOVE:
         state.phase, state.steps = GOING, 0
     state.forked = exits > 1
@@ -96,12 +107,17 @@ def _downhill(scene: Scene, index: int) -> int:
 
 
 @inline
-def _has_passed(state: Record, scene: Scene) -> bool:
-    """Whether the other is forgotten, or no nearer the agent's goal than the agent is."""
+def _is_over(state: Record, scene: Scene, stream: Record) -> bool:
+    """Whether the other is forgotten, or has passed. If both are backing, a coin decides."""
+    agent = scene.tracks.state
     places = scene.guidance.places
     for number in range(scene.tracks.state.count):
         track = scene.tracks.movers[number]
         if track.id == state.other:
+            if state.phase == BACKING and track.unseen == 0 and track.move > REST:
+                away = DX[track.move] * (track.x - agent.x) + DY[track.move] * (track.y - agent.y)
+                if away > 0 and draw_uniform(stream) < 0.5:
+                    return True
             cell = cell_at(scene.chart.state, track.x, track.y)
             for index in range(scene.guidance.state.count):
                 if places[index].cell == cell and track.unseen == 0:

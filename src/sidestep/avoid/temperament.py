@@ -14,7 +14,7 @@ class Temperament:
     fading: float = 0.935  # per step ahead, since the real agent will plan better than its model
     patience: float = 40.0  # steps without progress, after which the penalty has halved
     least_share: float = 0.06  # of the penalty, however long it waits: retreat beats being rammed
-    trap: float = 1.04  # collisions for each trap, since one often leads to another
+    trap: float = 1.05  # collisions for each trap, since one may lead to another
     cramped: float = 2.1  # and for each with a purposeful mover where there is no room to part
     foresight: float = 0.5  # the share of a future's own luck that its choices may anticipate
     pace: float = 1.15  # steps that each cell beyond the horizon will take
@@ -25,7 +25,7 @@ class Temperament:
     shared_patience: float = 0.1  # a share of `patience`
 
     # The effort of a decision.
-    work: float = 4600.0  # imagined moves
+    work: float = 3200.0  # imagined moves
     least_steps: float = 4.0
     most_steps: float = 12.0
 
