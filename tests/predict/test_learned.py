@@ -80,3 +80,12 @@ def test_a_mover_that_keeps_pushing_is_not_taken_for_parked():
     for x in [4, 3, 2, *[1] * 20]:
         navigator.act((0, 0), movers={0: (x, 0)})
     assert navigator.risk[0, 0] > 0.5
+
+
+def test_it_does_not_go_on_ramming_a_mover_that_it_expected_to_walk_on():
+    """Navigators in a row would otherwise hold each other still for ever."""
+    navigator = Navigator(np.zeros((1, 30), bool), (29, 0), caution=0.05)
+    for x in range(20):
+        navigator.act((x, 0), movers={0: (x + 1, 0)})
+    moves = [navigator.act((19, 0), movers={0: (20, 0)}) for _ in range(10)]
+    assert moves.count((1, 0)) <= 2

@@ -224,7 +224,7 @@ def _determine_actions(tracks: Tracks, observer: Record) -> None:
             elif (bounced or observer.numb) and _move_to_meet(state, track) != NO_MOVE:
                 # Taking this for a rest would make a mover that keeps pushing look parked.
                 suspects, suspect, track.move = suspects + 1, index, NO_MOVE
-                if state.told == REST and track.rested < SETTLED:
+                if state.told != REST or track.rested < SETTLED:
                     advance_gait(track, _move_to_meet(state, track))
         if track.move >= FIRST_DIAGONAL:
             state.mover_moves = MOVE_COUNT
