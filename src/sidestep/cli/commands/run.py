@@ -24,7 +24,7 @@ from sidestep.core.map import Map
 if TYPE_CHECKING:
     from sidestep.simulation.trips import Trip, TripResult
 
-DEMO_MAP, DEMO_MOVERS, DEMO_HABIT = "rooms:47x31:2", 45, "errands"
+DEMO_MAP, DEMO_MOVERS, DEMO_HABIT = "rooms:47x31:5", 60, "errands"
 DEMO_REPLAY = Path("sidestep-demo.gif")
 
 
