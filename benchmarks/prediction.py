@@ -12,7 +12,8 @@ import sidestep
 from sidestep.world.generators import arena
 from sidestep.world.habits import HABITS
 
-SIDE, MOVERS, SIGHT = 21, 40, 5
+SIDE, SIGHT = 21, 5
+MOVERS, DENSE = 40, 100  # for the log loss, and for collisions, which need a crowd to be common
 GOAL = (SIDE - 1, SIDE - 1)
 BINS = np.array([0, 0.01, 0.05, 0.15, 0.3, 0.5, 0.7, 0.9, 1.001])
 
@@ -53,14 +54,15 @@ def losses(rows: np.ndarray) -> list[float]:
 
 def collisions(habit: str, seed: int, trips: int) -> dict[str, float]:
     """Per trip, on the same trips: a new navigator for each, and one that has watched before."""
-    simulation = sidestep.Simulation(arena(SIDE, SIDE), MOVERS, habit, sight=SIGHT, seed=seed)
+    simulation = sidestep.Simulation(
+        arena(SIDE, SIDE), DENSE, habit, sight=SIGHT, max_steps=500, seed=seed
+    )
     trip = [((0, 0), GOAL)]
     veteran = sidestep.Navigator((SIDE, SIDE), GOAL, seed=seed)
     simulation.run(veteran, trip * 10, first=trips)
     counts: dict[str, float] = defaultdict(float)
     for number in range(trips):
         agents = {
-            "never learns": sidestep.Navigator((SIDE, SIDE), GOAL, seed=seed, predictor="repeat"),
             "first trip": sidestep.Navigator((SIDE, SIDE), GOAL, seed=seed),
             "after 10 trips or more": veteran,
         }
@@ -71,7 +73,7 @@ def collisions(habit: str, seed: int, trips: int) -> dict[str, float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--trips", type=int, default=100, help="for each count of collisions")
+    parser.add_argument("--trips", type=int, default=40, help="for each count of collisions")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     print("| Habit | Any move | Repeats | Learned | Calibration error |\n" + "| --- " * 5 + "|")
@@ -80,7 +82,7 @@ def main() -> None:
         print(
             f"| {habit} | " + " | ".join(f"{figure:.3f}" for figure in figures) + " |", flush=True
         )
-    print("\n| Habit | Never learns | First trip | After 10 trips or more |\n" + "| --- " * 4 + "|")
+    print("\n| Habit | First trip | After 10 trips or more |\n" + "| --- " * 3 + "|")
     for habit in HABITS[3:]:
         counts = collisions(habit, options.seed, options.trips).values()
         print(f"| {habit} | " + " | ".join(f"{1000 * n:.0f}" for n in counts) + " |", flush=True)
