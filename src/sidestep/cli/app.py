@@ -1,7 +1,10 @@
 """The `sidestep` program: finds the commands, and turns errors into exit statuses."""
 
+import gc
+import os
 import pkgutil
 import sys
+import threading
 import warnings
 from importlib import import_module
 from types import ModuleType
@@ -9,8 +12,10 @@ from types import ModuleType
 import typer
 
 from sidestep.cli import commands
-from sidestep.cli.console import BAD_INPUT, report_error, report_warning
+from sidestep.cli.console import BAD_INPUT, INTERRUPTED, report_error, report_warning
 from sidestep.core.errors import SidestepError
+
+SUMMARY = "Get an agent to its goal across an unknown map, among moving obstacles."
 
 
 def group(package: ModuleType, summary: str | None) -> typer.Typer:
@@ -28,10 +33,18 @@ def group(package: ModuleType, summary: str | None) -> typer.Typer:
 
 
 def main() -> None:
-    app = group(commands, "Get an agent to its goal across an unknown map, among moving obstacles.")
     warnings.showwarning = lambda message, *_: report_warning(str(message))
     try:
-        app(prog_name="sidestep")
+        group(commands, SUMMARY)(prog_name="sidestep")
     except SidestepError as error:
         report_error(str(error))
         sys.exit(BAD_INPUT)
+    except KeyboardInterrupt:  # before Typer was there to catch it
+        sys.exit(INTERRUPTED)
+    except SystemExit as stop:
+        threads = threading.enumerate()
+        if stop.code == INTERRUPTED and any(one.name.startswith("llvm") for one in threads):
+            os._exit(INTERRUPTED)  # Python would wait for the compiler, which cannot be stopped
+        raise
+    finally:
+        gc.freeze()  # or Python would search all of Numba for garbage on its way out

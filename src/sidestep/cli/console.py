@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.progress import Progress
 from rich.text import Text
 
-NOT_REACHED, BAD_INPUT = 1, 2  # exit statuses
+NOT_REACHED, BAD_INPUT, INTERRUPTED = 1, 2, 130  # exit statuses
 
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object instead.")]
 SeedOption = Annotated[int, typer.Option(help="The same seed gives the same result.")]

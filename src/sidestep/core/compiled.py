@@ -2,25 +2,22 @@
 
 Kernels never allocate: Python validates and allocates, and kernels fill arrays and return
 scalars. That lets them run without reference counts, which would cost more than their work.
-They are also plain loops and arithmetic: `lowering` skips Numba's passes for anything more.
+They are also plain loops and arithmetic: `compiler` skips Numba's passes for anything more.
 """
 
 import functools
-import hashlib
 import inspect
-import os
-import threading
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
 import numpy as np
-import platformdirs
 from numba.extending import overload, overload_method
 from numpy.typing import NDArray
 
-from sidestep.core.lowering import EntryCompiler, InnerCompiler
+from sidestep.core.caching import KernelCache
+from sidestep.core.caching import cache_folder as cache_folder
+from sidestep.core.compiler import EntryCompiler, InnerCompiler
 
 Array: TypeAlias = NDArray[Any]
 Record: TypeAlias = Any  # one NumPy record: named scalars that a kernel can change in place
@@ -31,7 +28,6 @@ _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _ENTRY = {**_OPTIONS, "pipeline_class": EntryCompiler, "nogil": True}
 _CALLED = {**_OPTIONS, "pipeline_class": InnerCompiler, "forceinline": False}
 _INLINE = {**_CALLED, "forceinline": True}
-_cache_lock = threading.Lock()
 _methods: dict[str, dict[type, Callable[..., Any]]] = {}
 
 
@@ -121,31 +117,7 @@ def _entry_point(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _dispatcher(function: Callable[..., Any]) -> Any:
-    folder = cache_folder()
-    with _cache_lock:  # Numba reads this setting as it decorates; other libraries keep theirs
-        theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-        try:
-            return numba.njit(cache=folder is not None, **_ENTRY)(function)
-        finally:
-            numba.config.CACHE_DIR = theirs
-
-
-@functools.cache
-def cache_folder() -> Path | None:
-    """Where compiled kernels are kept, or None if it cannot be written.
-
-    Numba notices a change only in a kernel's own file, not in what it calls or reads. So the
-    folder is named after every source that a kernel can depend on.
-    """
-    digest = hashlib.sha256(f"bounds checks: {numba.config.BOUNDSCHECK}".encode())
-    for path in sorted(Path(__file__).parents[1].rglob("*.py")):
-        source = path.read_bytes()
-        if path.parent.name == "core" or b"sidestep.core.compiled" in source:
-            digest.update(source)
-    root = numba.config.CACHE_DIR or platformdirs.user_cache_dir("sidestep")
-    folder = Path(root, f"kernels-{digest.hexdigest()[:16]}")
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError:
-        return None
-    return folder if os.access(folder, os.W_OK) else None
+    dispatcher = numba.njit(**_ENTRY)(function)
+    if not numba.config.DISABLE_JIT and (folder := cache_folder()):
+        dispatcher._cache = KernelCache(function, folder)
+    return dispatcher

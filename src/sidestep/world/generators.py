@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sidestep.core import checks
+from sidestep.core.compiled import Array, inline, kernel
 from sidestep.core.errors import SidestepError
 from sidestep.core.map import Map
 
@@ -71,15 +72,27 @@ def _marked(blocked: NDArray[np.bool_], name: str) -> Map:
 
 def _passages(columns: int, rows: int, spare: float, rng: np.random.Generator) -> NDArray[np.intp]:
     """Rows of (x, y, 1 east or 0 south): a random spanning tree, and a share of other edges."""
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import minimum_spanning_tree
-
     exists = np.ones((rows, columns, 2), bool)
     exists[-1, :, 0] = exists[:, -1, 1] = False
     y, x, eastward = np.nonzero(exists)
-    here = (y * columns + x).astype(np.int32)
-    there = (here + np.where(eastward, 1, columns)).astype(np.int32)
-    ranks = rng.permutation(len(here)) + 1
-    graph = coo_array((ranks.astype(float), (here, there)), shape=(rows * columns,) * 2)
-    in_tree = np.isin(ranks, minimum_spanning_tree(graph.tocsr()).data)
-    return np.column_stack([x, y, eastward])[in_tree | (rng.random(len(here)) < spare)]
+    here = y * columns + x
+    ends = np.column_stack([here, here + np.where(eastward, 1, columns)])
+    order, in_tree = np.argsort(rng.permutation(len(ends))), np.zeros(len(ends), bool)
+    _span(ends, order, np.arange(rows * columns), in_tree)
+    return np.column_stack([x, y, eastward])[in_tree | (rng.random(len(ends)) < spare)]
+
+
+@kernel
+def _span(ends: Array, order: Array, parents: Array, in_tree: Array) -> None:
+    """Kruskal's algorithm. SciPy's takes longer to import than the demo takes to run."""
+    for edge in order:
+        first, second = _root(parents, ends[edge, 0]), _root(parents, ends[edge, 1])
+        in_tree[edge], parents[first] = first != second, second
+
+
+@inline
+def _root(parents: Array, node: int) -> int:
+    while parents[node] != node:
+        parents[node] = parents[parents[node]]
+        node = parents[node]
+    return node
