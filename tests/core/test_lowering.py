@@ -58,6 +58,12 @@ def test_elements_are_found_from_either_end(plane, row, column):
     assert (flags[0] == flags[1]).all()
 
 
+def test_numbas_own_functions_can_call_kernels_that_call_others():
+    cube, flags = np.arange(24, dtype=np.int16).reshape(2, 3, 4), np.ones(3, bool)
+    theirs = numba.njit(lambda cube, flags: copy_element(cube, flags, 1, 1, 1))
+    assert theirs(cube, flags) == 17 + 3 + 1
+
+
 @kernel
 def look_up(table, row, column):
     return table[row, column]

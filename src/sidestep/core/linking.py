@@ -21,19 +21,32 @@ class _Library(codegen.JITCodeLibrary):
             if function.linkage.name == old:
                 function.linkage = new
 
+    def _link_callees(self, module: Any) -> None:
+        # Callers come first, as the linker takes only the functions that it has seen called.
+        for callee in reversed(_callees(self, {})):
+            ours = isinstance(callee, InnerLibrary)
+            part = callee._final_module if ours else callee._get_module_for_linking()
+            module.link_in(part, preserve=True)
+
 
 class InnerLibrary(_Library):
     """One kernel as plain LLVM IR, without its callees."""
 
     def finalize(self) -> None:
         self._change_linkage("external", "linkonce_odr")
-        self._shared_module, self._finalized = self._final_module, True
+        self._finalized = True
+
+    def _get_module_for_linking(self) -> Any:
+        """For a caller that Numba compiles in its own way, which expects the callees too."""
+        module = self._final_module.clone()
+        self._link_callees(module)
+        return module
 
 
 class EntryLibrary(_Library):
     def finalize(self) -> None:
-        # Callers come first, as the linker takes only the functions that it has seen called.
-        self._linking_libraries = list(reversed(_callees(self, {})))
+        self._link_callees(self._final_module)
+        self._linking_libraries: list[Any] = []
         super().finalize()
 
     def _optimize_final_module(self) -> None:
