@@ -23,11 +23,14 @@ with event.install_recorder("numba:compile") as compilations:
 
 @pytest.fixture
 def package(tmp_path):
-    """The core, and a kernel that calls one in another file."""
+    """The core, and a kernel that calls one in another file, which reads a third's constant."""
     source, package = Path(sidestep.__file__).parent, tmp_path / "install" / "sidestep"
     shutil.copytree(source / "core", package / "core", ignore=shutil.ignore_patterns("__pycache__"))
     shutil.copy(source / "__init__.py", package)
-    (package / "inner.py").write_text(KERNEL.format("", "inner", 1))
+    (package / "sizes.py").write_text("SIZE = 1\n")
+    (package / "inner.py").write_text(
+        KERNEL.format("from sidestep.sizes import SIZE", "inner", "SIZE")
+    )
     calling = KERNEL.format("from sidestep.inner import inner", "outer", "inner()")
     (package / "outer.py").write_text(calling)
     return package
@@ -40,14 +43,16 @@ def probe(package, cache, bounds="0"):
     return subprocess.check_output(command, env=environment, text=True, timeout=300).strip()
 
 
-def test_kernels_are_kept_until_what_they_call_changes(package, tmp_path):
+def test_kernels_are_kept_until_what_they_call_or_read_changes(package, tmp_path):
     cache, installed = tmp_path / "cache", set(package.rglob("*"))
     assert probe(package, cache) == "1 compiled"
     (package / "words.py").write_text("NO_KERNEL = True\n")
     assert probe(package, cache) == "1 loaded"
     assert probe(package, cache, bounds="1") == "1 compiled"
-    (package / "inner.py").write_text(KERNEL.format("", "inner", 2))
+    (package / "sizes.py").write_text("SIZE = 2\n")
     assert probe(package, cache) == "2 compiled"
+    (package / "inner.py").write_text(KERNEL.format("", "inner", 3))
+    assert probe(package, cache) == "3 compiled"
     # Nothing is written beside the sources, so they may be read-only.
     assert set(package.rglob("*")) == installed | {package / "words.py"}
 

@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import os
+import re
 import threading
 from collections.abc import Callable
 from pathlib import Path
@@ -13,6 +14,7 @@ import platformdirs
 from numba.core.caching import FunctionCache
 
 _setting_lock = threading.Lock()
+_IMPORT_OF_CONSTANTS = re.compile(r"from sidestep\.([\w.]+) import (?:\([^)]*|.*)\b[A-Z_]{2,}\b")
 
 
 class KernelCache(FunctionCache):  # type: ignore[misc]
@@ -38,10 +40,8 @@ def cache_folder() -> Path | None:
     folder is named after every source that a kernel can depend on.
     """
     digest = hashlib.sha256(f"bounds checks: {numba.config.BOUNDSCHECK}".encode())
-    for path in sorted(Path(__file__).parents[1].rglob("*.py")):
-        source = path.read_bytes()
-        if path.parent.name == "core" or b"sidestep.core.compiled" in source:
-            digest.update(source)
+    for path in sorted(_kernel_sources()):
+        digest.update(path.read_bytes())
     root = numba.config.CACHE_DIR or platformdirs.user_cache_dir("sidestep")
     folder = Path(root, f"kernels-{digest.hexdigest()[:16]}")
     try:
@@ -49,3 +49,14 @@ def cache_folder() -> Path | None:
     except OSError:
         return None
     return folder if os.access(folder, os.W_OK) else None
+
+
+def _kernel_sources() -> set[Path]:
+    """The core, the files that may hold kernels, and those whose constants they import."""
+    package, found = Path(__file__).parents[1], set()
+    for path in package.rglob("*.py"):
+        source = path.read_text(encoding="utf-8")
+        if path.parent.name == "core" or "sidestep.core.compiled" in source:
+            modules = _IMPORT_OF_CONSTANTS.findall(source)
+            found |= {path, *(package / f"{name.replace('.', '/')}.py" for name in modules)}
+    return set(filter(Path.is_file, found))
