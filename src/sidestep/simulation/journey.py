@@ -13,12 +13,14 @@ from sidestep.core.errors import SidestepError, Unreachable
 from sidestep.core.grid import MOVE_COST, MOVES, Move
 from sidestep.simulation import loop
 from sidestep.simulation.trips import Trip, TripResult
+from sidestep.world.world import World
 
 if TYPE_CHECKING:
     from sidestep.simulation.simulation import Simulation
 
 BURST_SECONDS = 0.05  # kernels return about this often, so that Ctrl-C is heard
 FIRST_BURST, LONGEST_BURST = 128, 512  # steps
+FIRST_BURST_WORK = 2**21  # movers moved and cells looked at, before a burst has been timed
 MAX_NUMBER = 2**62
 
 
@@ -55,7 +57,7 @@ class Journey:
         return loop.OUTCOMES[self._trip["outcome"]]
 
     def finish(self) -> None:
-        budget = FIRST_BURST
+        budget = _first_budget(self.simulation.world)
         while self._trip["outcome"] == loop.UNDER_WAY:
             if not self._compiled:
                 self.step()
@@ -108,3 +110,9 @@ class Journey:
         trip["steps"] += 1
         trip["cost"] += MOVE_COST[move]
         return MOVES[move]
+
+
+def _first_budget(world: World) -> int:
+    view = world.sight.cells
+    work = len(world.crowd.movers) + view.size * (len(view) if world.sensor.occlusion else 1)
+    return max(1, min(FIRST_BURST, FIRST_BURST_WORK // work))
