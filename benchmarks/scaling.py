@@ -33,10 +33,10 @@ class Case(NamedTuple):
 
 
 CASES = {
-    "Usual": Case(256, 500, 20),
-    "Ten times the area": Case(810, 500, 20),
-    "Ten times the movers": Case(256, 5000, 20),
-    "Ten times the trips": Case(256, 500, 200),
+    "Usual": Case(256, 500, 10),
+    "Ten times the area": Case(810, 500, 10),
+    "Ten times the movers": Case(256, 5000, 10),
+    "Ten times the trips": Case(256, 500, 100),
     "Largest": Case(4096, 10_000, 3),
 }
 
