@@ -9,6 +9,7 @@ from scipy import stats
 from sidestep import SidestepError
 from sidestep.avoid.learning import Learning
 from sidestep.core.grid import MOVES
+from sidestep.core.intervals import interval
 from sidestep.reproduce.double_action import analysis, paper
 from sidestep.reproduce.double_action.situations import find_situation, wanted_situations
 from sidestep.reproduce.double_action.study import Outcome, Study, run_study
@@ -80,7 +81,7 @@ def test_the_workers_change_nothing():
 
 def test_intervals_are_students():
     sample = np.array([3.0, 9, 4, 7, 12])
-    mean, margin = analysis.interval(sample)
+    mean, margin = interval(sample)
     expected = stats.ttest_1samp(sample, 0).confidence_interval()
     assert (mean - margin, mean + margin) == pytest.approx(expected)
 

@@ -1,5 +1,6 @@
 """The `sidestep` program: finds the commands, and turns errors into exit statuses."""
 
+import atexit
 import gc
 import os
 import pkgutil
@@ -33,6 +34,7 @@ def group(package: ModuleType, summary: str | None) -> typer.Typer:
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # or Python would search all of Numba for garbage on its way out
     warnings.showwarning = lambda message, *_: report_warning(str(message))
     try:
         group(commands, SUMMARY)(prog_name="sidestep")
@@ -46,5 +48,3 @@ def main() -> None:
         if stop.code == INTERRUPTED and any(one.name.startswith("llvm") for one in threads):
             os._exit(INTERRUPTED)  # Python would wait for the compiler, which cannot be stopped
         raise
-    finally:
-        gc.freeze()  # or Python would search all of Numba for garbage on its way out

@@ -1,13 +1,14 @@
 """What commands print. Results go to standard output, and all else to standard error."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Annotated, Any
 
 import typer
 from rich.console import Console
 from rich.progress import Progress
+from rich.table import Table
 from rich.text import Text
 
 NOT_REACHED, BAD_INPUT, INTERRUPTED = 1, 2, 130  # exit statuses
@@ -37,6 +38,14 @@ def print_summary(title: str, rows: Mapping[str, str]) -> None:
     width = max(map(len, rows), default=0) + 2
     for label, value in rows.items():
         output.print(Text.assemble((label.ljust(width), "dim"), value), soft_wrap=True)
+
+
+def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    table = Table(*header, box=None, pad_edge=False)
+    for row in rows:
+        table.add_row(*row)
+    output.print(title, style="bold")
+    output.print(table, "")
 
 
 @contextmanager

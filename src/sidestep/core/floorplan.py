@@ -9,14 +9,9 @@ from numpy.typing import NDArray
 from sidestep.core import checks
 from sidestep.core.errors import SidestepError
 from sidestep.core.map import Map
+from sidestep.core.map import cell_size_of as cell_size_of
 
 ROUNDING = 1e-6  # of a cell: 0.3 / 0.1 is not quite 3
-
-
-def cell_size_of(world: Map) -> float:
-    if world.resolution is None:
-        raise SidestepError(f"{world.name} has no scale in metres; a ROS map's YAML gives one")
-    return world.resolution
 
 
 def clearance(world: Map, reach: float) -> NDArray[np.float32]:

@@ -55,7 +55,8 @@ class Map:
     def to_metres(self, cell: Cell) -> tuple[float, float]:
         """The centre of a cell, in the map's frame."""
         column, row = checks.as_cell(cell, "cell", self.size)
-        right, up = (column + 0.5) * self._scale(), (self.size[1] - row - 0.5) * self._scale()
+        scale = cell_size_of(self)
+        right, up = (column + 0.5) * scale, (self.size[1] - row - 0.5) * scale
         x, y, yaw = self.origin
         cos, sin = math.cos(yaw), math.sin(yaw)
         return x + cos * right - sin * up, y + sin * right + cos * up
@@ -65,16 +66,17 @@ class Map:
         x, y = checks.real_pair(point, "a point")
         east, north, yaw = x - self.origin[0], y - self.origin[1], self.origin[2]
         cos, sin = math.cos(yaw), math.sin(yaw)
-        right = (cos * east + sin * north) / self._scale()
-        up = (cos * north - sin * east) / self._scale()
+        right = (cos * east + sin * north) / cell_size_of(self)
+        up = (cos * north - sin * east) / cell_size_of(self)
         if not (0 <= right < self.size[0] and 0 <= up < self.size[1]):
             raise SidestepError(f"({x:g}, {y:g}) m is outside {self.name}")
         return int(right), self.size[1] - 1 - int(up)
 
-    def _scale(self) -> float:
-        if self.resolution is None:
-            raise SidestepError(f"{self.name} has no scale in metres; a ROS map's YAML gives one")
-        return self.resolution
+
+def cell_size_of(world: Map) -> float:
+    if world.resolution is None:
+        raise SidestepError(f"{world.name} has no scale in metres; a ROS map's YAML gives one")
+    return world.resolution
 
 
 def as_map(value: Any) -> Map:

@@ -4,8 +4,10 @@ import re
 
 from sidestep.core import checks
 from sidestep.core.errors import SidestepError
+from sidestep.core.floorplan import coarsen, inflate
 from sidestep.core.grid import Cell
 from sidestep.core.map import Map
+from sidestep.formats.micromouse import to_square
 
 _NUMBER = r"([-+]?(?:\d{1,12}\.?\d*|\.\d+))\s*(m?)"
 _PLACE = re.compile(rf"\(?\s*{_NUMBER}(?:\s*[,;]\s*|\s+){_NUMBER}\s*\)?\s*(m?)", re.IGNORECASE)
@@ -39,12 +41,8 @@ def open_map(
         from sidestep.formats.maps import load_map
 
         world = load_map(name)
-    if radius is not None or cell_size is not None:
-        from sidestep.core.floorplan import coarsen, inflate
-
-        world = world if radius is None else inflate(world, radius)
-        world = world if cell_size is None else coarsen(world, cell_size)
-    return world
+    world = world if radius is None else inflate(world, radius)
+    return world if cell_size is None else coarsen(world, cell_size)
 
 
 def parse_point(text: str, name: str) -> tuple[tuple[float, float], bool]:
@@ -66,9 +64,8 @@ def parse_place(text: str, name: str, world: Map) -> Cell:
     if not (x.is_integer() and y.is_integer()):
         raise SidestepError(f"{name} {text} is not a cell. For metres, write {x:g},{y:g}m")
     if world.thin_walls:
-        width, height = world.size[0] // 2, world.size[1] // 2
-        column, row = checks.as_cell((int(x), int(y)), name, (width, height))
-        return 2 * column + 1, 2 * (height - row) - 1
+        size = world.size[0] // 2, world.size[1] // 2
+        return to_square(checks.as_cell((int(x), int(y)), name, size), size)
     return checks.as_cell((int(x), int(y)), name, world.size, world.blocked)
 
 

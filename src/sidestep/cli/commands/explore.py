@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from sidestep.cli import console, places
-from sidestep.core.errors import SidestepError
 from sidestep.core.map import Map
 
 if TYPE_CHECKING:
@@ -51,10 +50,7 @@ def command(
     if replay is not None:
         check_replay_path(replay)
     world = places.open_map(map, radius, cell_size)
-    origin, goals = places.start_and_goals(world, start, goal)
-    if origin is None or not goals:
-        missing = "start" if origin is None else "goal"
-        raise SidestepError(f"{map} marks no {missing}; give one with --{missing} X,Y")
+    origin, goals = places.both_ends(world, start, goal)
     with console.progress_bar("Exploring"):
         result = explore(
             *(world, origin, goals, explorer, moves, prove),

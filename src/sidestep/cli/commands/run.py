@@ -22,6 +22,7 @@ from sidestep.core.limits import MAX_TRIPS
 from sidestep.core.map import Map
 
 if TYPE_CHECKING:
+    from sidestep.agent.navigator import Navigator
     from sidestep.simulation.trips import Trip, TripResult
 
 DEMO_MAP, DEMO_MOVERS, DEMO_HABIT = "rooms:47x31:5", 60, "errands"
@@ -100,15 +101,12 @@ def command(
         sensing = {"occlusion": occlusion, "announce": announce, "anonymous": anonymous}
         limits: dict[str, Any] = {"sight": sight, "max_steps": max_steps, **sensing}
         simulation = Simulation(world, movers or 0, habit or "random", seed=seed, **limits)
-        if load:
-            navigator = Navigator.load(load)
-            if navigator.was_given_map and (
-                navigator.size != world.size or (navigator.believed_map != world.blocked).any()
-            ):
-                raise SidestepError(f"{load} was given another map than {world.name}")
-        else:
-            chart = world if known else world.size
-            navigator = Navigator(chart, itinerary[0].goal, seed=seed, **settings)
+        chart = world if known else world.size
+        navigator = (
+            _load_navigator(load, world)
+            if load
+            else Navigator(chart, itinerary[0].goal, seed=seed, **settings)
+        )
 
         def results() -> "Iterator[TripResult]":
             for number, trip in enumerate(itinerary):
@@ -134,6 +132,17 @@ def command(
         raise typer.Exit(NOT_REACHED)
 
 
+def _load_navigator(path: Path, world: Map) -> "Navigator":
+    from sidestep.agent.navigator import Navigator
+
+    navigator = Navigator.load(path)
+    if navigator.was_given_map and (
+        navigator.size != world.size or (navigator.believed_map != world.blocked).any()
+    ):
+        raise SidestepError(f"{path} was given another map than {world.name}")
+    return navigator
+
+
 def _itinerary(
     world: Map, start: str | None, goal: list[str] | None, scen: Path | None, count: int, seed: int
 ) -> "list[Trip]":
@@ -148,13 +157,9 @@ def _itinerary(
         if len(problems) < count:
             raise SidestepError(f"{scen} holds {len(problems)} problems, fewer than {count} trips")
         return [Trip(problem.start, problem.goal) for problem in problems]
-    origin, goals = places.start_and_goals(world, start, goal)
-    if origin is None and not goals:
+    if start is None and not (goal or world.start or world.goals):
         return random_trips(world, count, seed)
-    if origin is None or not goals:
-        missing = "start" if origin is None else "goal"
-        raise SidestepError(f"{world.name} marks no {missing}: give --{missing} X,Y")
-    return [Trip(origin, goals)] * count
+    return [Trip(*places.both_ends(world, start, goal))] * count
 
 
 def _rows(summary: dict[str, Any]) -> dict[str, str]:

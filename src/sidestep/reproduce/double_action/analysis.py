@@ -5,9 +5,8 @@ import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from scipy.special import stdtrit
-
 from sidestep.core.compiled import Array
+from sidestep.core.intervals import interval
 from sidestep.reproduce.double_action import paper
 from sidestep.reproduce.double_action.study import Outcome, Outcomes, Study
 from sidestep.reproduce.double_action.trial import CAUSES, Setting
@@ -46,13 +45,6 @@ PUBLISHED: dict[Measure, Any] = {
     sum_of_rewards: paper.SUM_OF_REWARDS,
     percent_over_shortest: paper.PERCENT_OVER_SHORTEST,
 }
-
-
-def interval(by_seed: Array) -> tuple[Any, Any]:
-    """The mean over the first axis, and half the width of Student's 95% interval round it."""
-    seeds = len(by_seed)
-    error = by_seed.std(axis=0, ddof=1) / math.sqrt(seeds)
-    return by_seed.mean(axis=0), stdtrit(seeds - 1, 0.975) * error
 
 
 def published(measure: Measure, setting: Setting) -> float | None:

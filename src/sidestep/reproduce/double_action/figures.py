@@ -9,12 +9,12 @@ from matplotlib.patches import Circle
 
 from sidestep.core.compiled import Array
 from sidestep.core.grid import MOVES
+from sidestep.core.intervals import interval
 from sidestep.render.figures import COLOURS, new_figure, series_style
 from sidestep.render.style import INKS
 from sidestep.reproduce.double_action import paper
 from sidestep.reproduce.double_action.analysis import (
     Measure,
-    interval,
     mean_steps,
     published,
     sum_of_rewards,

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
+from sidestep.core.intervals import interval
 from sidestep.render.figures import save_figure
 from sidestep.render.report import Report
 from sidestep.render.tables import write_csv
@@ -30,7 +31,7 @@ def beside_paper(study: Study, outcomes: Outcomes, measure: Measure) -> list[lis
 
 
 def _estimate(outcomes: Outcomes, setting: Setting, measure: Measure) -> str:
-    mean, margin = analysis.interval(measure(outcomes[setting]))
+    mean, margin = interval(measure(outcomes[setting]))
     places = 0 if measure in (analysis.sum_of_rewards, analysis.collisions) else 2
     return f"{mean:,.{places}f} ± {margin:,.{places}f}"
 

@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
-from rich.table import Table
 
 from sidestep.cli import console
 from sidestep.core.files import make_folder
@@ -35,15 +34,9 @@ def command(
     if json:
         console.print_json(_facts(results))
         return
-    for title, header, rows in (
-        ("How often the paper's claims fail", report.FAILURE_HEADER, report.failure_rows(results)),
-        ("Mean moves", report.TRAVEL_HEADER, report.travel_rows(results)),
-    ):
-        table = Table(*header, box=None, pad_edge=False)
-        for row in rows:
-            table.add_row(*row)
-        console.output.print(title, style="bold")
-        console.output.print(table, "")
+    failures = report.failure_rows(results)
+    console.print_table("How often the paper's claims fail", report.FAILURE_HEADER, failures)
+    console.print_table("Mean moves", report.TRAVEL_HEADER, report.travel_rows(results))
     console.output.print(report.saving_sentence(results))
     console.output.print(f"Report: {out / report.REPORT}", soft_wrap=True)
 

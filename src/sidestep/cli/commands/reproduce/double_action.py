@@ -5,10 +5,16 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
-from rich.table import Table
 
 from sidestep.avoid.learning import Learning
-from sidestep.cli.console import JsonOption, output, print_json, print_summary, progress_bar
+from sidestep.cli.console import (
+    JsonOption,
+    output,
+    print_json,
+    print_summary,
+    print_table,
+    progress_bar,
+)
 from sidestep.core.files import make_folder
 
 
@@ -53,11 +59,8 @@ def command(
         ]
         print_json({"rows": rows, "claims": [claim._asdict() for claim in claims]})
         return
-    table = Table(*report.DENSITY_HEADER, box=None, pad_edge=False)
-    for row in report.beside_paper(study, outcomes, analysis.sum_of_rewards):
-        table.add_row(*row)
-    output.print("Sum of rewards, with the paper's in brackets", style="bold")
-    output.print(table, "")
+    rewards = report.beside_paper(study, outcomes, analysis.sum_of_rewards)
+    print_table("Sum of rewards, with the paper's in brackets", report.DENSITY_HEADER, rewards)
     for claim, holds, evidence in claims:
         print_summary(claim, {"Holds" if holds else "Fails": evidence})
     output.print(f"\nReport: {out / report.REPORT}", soft_wrap=True)
