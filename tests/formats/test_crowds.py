@@ -29,12 +29,8 @@ def obsmat():
 
 
 @pytest.fixture
-def load(tmp_path):
-    def read(text, fps=25):
-        (tmp_path / "walk.txt").write_bytes(text.encode())
-        return load_recording(tmp_path / "walk.txt", fps)
-
-    return read
+def load(saved):
+    return lambda text, fps=25: load_recording(saved(text), fps)
 
 
 FORMS = {
@@ -94,6 +90,8 @@ def test_a_gap_or_a_jump_starts_a_new_track(load):
         (ndjson() + "{broken\n", None, "line 10: expected one JSON object"),
         (ndjson(fps=None), None, "Give --fps"),
         ("", 25, "holds no rows"),
+        ("\n" * 2_000_000 + table(), 25, "limit of 2,000,000 lines"),
+        ("1\f" * 6000, 25, "line 1: the line is longer than 10000"),
         (table(), 0, "fps must be"),
     ],
     ids=lambda value: str(value)[:20],

@@ -19,15 +19,6 @@ SQUARES = ["#######", "#...#.#", "#.#.#.#", "#.#...#", "#######"]
 BLOCKED = np.array([[square == "#" for square in row] for row in SQUARES])
 
 
-@pytest.fixture
-def load(tmp_path):
-    def read(text):
-        (tmp_path / "maze.txt").write_bytes(text.encode())
-        return load_map(tmp_path / "maze.txt")
-
-    return read
-
-
 @pytest.mark.parametrize(
     "text",
     [
@@ -46,16 +37,16 @@ def load(tmp_path):
         "\n".join(reversed(LIST.replace(" ", "\t").splitlines())),
     ],
 )
-def test_every_form_gives_the_same_maze(load, text):
-    maze = load(text)
+def test_every_form_gives_the_same_maze(read, text):
+    maze = read(text)
     assert np.array_equal(maze.blocked, BLOCKED)
     assert maze.thin_walls
     assert maze.start == (1, 3)
     assert set(maze.goals) == {(3, 1), (3, 3)}  # one cell wide along the odd side
 
 
-def test_marks_replace_the_usual_start_and_goal(load):
-    maze = load(DRAWING.replace("|       |   |", "| g   S | G |"))
+def test_marks_replace_the_usual_start_and_goal(read):
+    maze = read(DRAWING.replace("|       |   |", "| g   S | G |"))
     assert (maze.start, maze.goals) == ((3, 1), ((1, 1), (5, 1)))
 
 
@@ -78,9 +69,9 @@ def test_marks_replace_the_usual_start_and_goal(load):
         (LIST + "999999999 999999999 1 1 1 1", "line 7: .* past the limit"),
     ],
 )
-def test_a_fault_is_named_with_its_line(load, text, message):
+def test_a_fault_is_named_with_its_line(read, text, message):
     with pytest.raises(SidestepError, match=message):
-        load(text)
+        read(text)
 
 
 @given(
@@ -89,9 +80,9 @@ def test_a_fault_is_named_with_its_line(load, text, message):
     st.integers(0, 20),
     st.text("+-|SG 01\n\té", max_size=3),
 )
-def test_damage_gives_a_sound_maze_or_an_error(load, text, place, cut, extra):
+def test_damage_gives_a_sound_maze_or_an_error(read, text, place, cut, extra):
     with contextlib.suppress(SidestepError):
-        maze = load(text[:place] + extra + text[place + cut :])
+        maze = read(text[:place] + extra + text[place + cut :])
         if maze.thin_walls:
             assert maze.blocked[[0, -1]].all()
             assert maze.blocked[:, [0, -1]].all()

@@ -26,15 +26,6 @@ AS_SAVED = {
 }
 
 
-@pytest.fixture
-def saved(tmp_path):
-    def save(text):
-        (tmp_path / "sample").write_bytes(text.encode())
-        return tmp_path / "sample"
-
-    return save
-
-
 @pytest.mark.parametrize("change", AS_SAVED.values(), ids=AS_SAVED)
 def test_files_read_the_same_however_they_were_saved(saved, change):
     world = load_map(saved(change(MAP)))

@@ -54,11 +54,6 @@ def test_a_translucent_pixel_is_unknown_except_in_raw_mode(tmp_path):
     assert occupancy(write_map(tmp_path, pixels, mode="raw")) == [-1, -1, 0]
 
 
-def test_sixteen_bits_are_scaled(tmp_path):
-    deep = write_map(tmp_path, GREYS.astype(np.uint16) * 257)
-    assert occupancy(deep) == [100, 100, 100, -1, -1, -1, 0, 0]
-
-
 def test_it_says_when_unknown_grey_becomes_free(tmp_path):
     with pytest.warns(UserWarning, match="1 cells have the grey that usually means unknown"):
         assert not sidestep.load_map(write_map(tmp_path, free_thresh=0.25)).blocked[0, 5]
@@ -75,6 +70,8 @@ def test_a_bare_image_has_no_scale(tmp_path):
     (tmp_path / "plain.pgm").write_text("P2 # drawn by hand\n3 1 15\n0 15 7\n")
     world = sidestep.load_map(tmp_path / "plain.pgm")
     assert (world.blocked.tolist(), world.resolution) == ([[True, False, True]], None)
+    Image.fromarray(~world.blocked).save(tmp_path / "scan.TIF")
+    assert sidestep.load_map(tmp_path / "scan.TIF").blocked.tolist() == [[True, False, True]]
 
 
 def test_as_people_type_it(tmp_path):
@@ -95,22 +92,14 @@ def test_as_people_type_it(tmp_path):
         ({"free_thresh": 0.7}, "line 6: .* swapped"),
         ({"image": "lost.pgm"}, "line 1: the image .*lost.pgm does not exist"),
         ({"image": "floor.yaml"}, "is not a PGM"),
+        ({"note": "a" * 70_000}, "longer than the limit"),
+        ({"image": '"a\\0b"'}, "line 1: the image .* does not exist"),
         ({"Negate": 1}, "line 7: negate is given twice"),
     ],
 )
 def test_faults_are_named(tmp_path, changes, message):
     with pytest.raises(sidestep.SidestepError, match=message):
         sidestep.load_map(write_map(tmp_path, **changes))
-
-
-@pytest.mark.parametrize(
-    ("size", "message"),
-    [(b"9000 9000", "limit"), (b"900000 900000", "limit"), (b"8000 8000", "damaged")],
-)
-def test_a_header_that_lies(tmp_path, size, message):
-    (tmp_path / "liar.pgm").write_bytes(b"P5 " + size + b" 255\n\0\0\0")
-    with pytest.raises(sidestep.SidestepError, match=message):
-        sidestep.load_map(tmp_path / "liar.pgm")
 
 
 @pytest.mark.filterwarnings("ignore")

@@ -1,20 +1,11 @@
 import pytest
 from hypothesis import given
 
-from sidestep import SidestepError, load_map
+from sidestep import SidestepError
 from tests.formats.damage import damaged
 
 ROWS = [".S#..", "B..#G", "..B.G"]
 MAZE = "\n".join(ROWS) + "\n"
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(text):
-        (tmp_path / "maze.txt").write_bytes(text.encode())
-        return load_map(tmp_path / "maze.txt")
-
-    return read
 
 
 @pytest.mark.parametrize(
@@ -36,7 +27,7 @@ def test_a_maze_reads_the_same_however_it_was_typed(read, text):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("", "maze.txt: is empty"),
+        ("", "sample: is empty"),
         ("S..\n.G\n", "line 2: the row has 2 cells, not 3"),
         ("S..\n\n.SG\n", "line 3: a second start"),
         ("S.X\n..G\n", "line 1: 'X' in column 3"),

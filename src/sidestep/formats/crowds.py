@@ -8,8 +8,7 @@ from numpy.typing import NDArray
 
 from sidestep.core import checks
 from sidestep.core.errors import file_error
-from sidestep.core.files import AnyPath, as_path, read_text
-from sidestep.core.limits import MAX_LINES
+from sidestep.core.files import AnyPath, as_path, read_lines
 from sidestep.core.recording import Recording
 from sidestep.formats.crowd_rows import Rows, parse_ndjson, parse_table
 
@@ -46,10 +45,7 @@ def load_recording(path: AnyPath, fps: float | None = None) -> Recording:
 
 
 def _read_rows(path: AnyPath) -> Rows:
-    text = read_text(path)
-    if max(text.count("\n"), text.count("\r")) > MAX_LINES:
-        raise file_error(path, f"has more than the limit of {MAX_LINES} lines")
-    lines = [(number, line) for number, line in enumerate(text.splitlines(), 1) if line.strip()]
+    lines = read_lines(path)
     is_json = bool(lines) and lines[0][1].lstrip().startswith(("{", "[{"))
     is_json = is_json or as_path(path).suffix.lower() in (".ndjson", ".jsonl", ".json")
     return parse_ndjson(path, lines) if is_json else parse_table(path, lines)

@@ -1,6 +1,6 @@
 """ROS occupancy maps: a YAML file and its image, read as Nav2's map server does since Jazzy."""
 
-import io
+import os
 import re
 import warnings
 from pathlib import Path
@@ -9,16 +9,15 @@ from typing import NamedTuple
 import numpy as np
 import yaml
 from numpy.typing import NDArray
-from PIL import Image, UnidentifiedImageError
 
 from sidestep.core import checks
 from sidestep.core.errors import SidestepError, file_error
-from sidestep.core.files import AnyPath, as_path, read_bytes, read_text
+from sidestep.core.files import AnyPath, as_path, read_text
 from sidestep.core.map import Map
+from sidestep.formats import images
 
 YAML_SUFFIXES = (".yaml", ".yml")
-SUFFIXES = (*YAML_SUFFIXES, ".pgm", ".pbm", ".ppm", ".pnm", ".png", ".bmp", ".jpg", ".jpeg")
-IMAGE_FORMATS = ("PPM", "PNG", "BMP", "JPEG", "TIFF", "GIF")
+SUFFIXES = (*YAML_SUFFIXES, *images.SUFFIXES)
 MAX_YAML_CHARACTERS = 65_536
 MODES = ("trinary", "scale", "raw")
 TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
@@ -51,7 +50,7 @@ def read_map(path: AnyPath) -> Map:
 
 def read_occupancy(about: Description) -> NDArray[np.int8]:
     """The values that Nav2 publishes, from FREE to OCCUPIED or UNKNOWN, with the top row first."""
-    grey, translucent = _read_image(about.image)
+    grey, translucent = images.read_image(about.image)
     values = _value_of_each_grey(about)
     occupancy = values[grey]
     if about.mode != "raw":
@@ -81,35 +80,10 @@ def _value_of_each_grey(about: Description) -> NDArray[np.int8]:
     return values
 
 
-def _read_image(path: Path) -> tuple[NDArray[np.uint8], NDArray[np.bool_]]:
-    """Each pixel's grey level, and whether it is less than opaque."""
-    content = io.BytesIO(read_bytes(path))
-    try:
-        with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
-            image = Image.open(content, formats=IMAGE_FORMATS)
-        checks.map_size(image.size)  # only the header has been read so far
-        if image.mode == "F":
-            raise SidestepError("its pixels are floating-point numbers; save it with 8 bits")
-        if image.mode.startswith("I"):  # 16 bits, which Pillow would clip instead of scaling
-            deep = np.asarray(image)
-            grey = np.rint(deep.clip(0, 65_535) / np.float32(257)).astype(np.uint8)
-            return grey, deep == image.info.get("transparency", -1)
-        grey = np.asarray(image.convert("L" if not image.has_transparency_data else "LA"))
-    except UnidentifiedImageError:
-        raise file_error(path, "is not a PGM, PNG, BMP, JPEG, TIFF or GIF image") from None
-    except (SidestepError, Image.DecompressionBombError) as error:
-        raise file_error(path, str(error)) from None
-    except (OSError, ValueError, SyntaxError, EOFError) as error:
-        raise file_error(path, f"the image is damaged: {error}") from None
-    if grey.ndim == 2:
-        return grey, np.zeros(grey.shape, bool)
-    return grey[..., 0], grey[..., 1] < 255
-
-
 def read_description(path: Path) -> Description:
     keys = _Keys(path)
     image = path.parent / keys.text("image")
-    if "\0" in str(image) or not _is_file(image):
+    if not os.path.isfile(image):  # noqa: PTH113 (Path's may raise)
         raise keys.error("image", f"the image {image} does not exist")
     mode = keys.text("mode").lower() if "mode" in keys.nodes else "trinary"
     if mode not in MODES:
@@ -122,13 +96,6 @@ def read_description(path: Path) -> Description:
         raise keys.error("free_thresh", "free_thresh is above occupied_thresh. Are they swapped?")
     resolution = keys.number("resolution", 1e-6, 1e6)
     return Description(image, resolution, keys.pose("origin"), mode, negate, free, occupied)
-
-
-def _is_file(path: Path) -> bool:
-    try:
-        return path.is_file()
-    except OSError:  # a name too long, or a folder that may not be entered
-        return False
 
 
 class _Keys:
