@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from sidestep import Map, SidestepError
 from sidestep.formats.micromouse import parse_maze
-from sidestep.mouse.contest import Rules, attempt, load_maze, maze_files
+from sidestep.mouse.contest import Rules, attempt, load_maze, maze_files, misses_marks
 from sidestep.mouse.mouse import Mouse
 from sidestep.mouse.protocol import MouseFailure
 from sidestep.mouse.simulator import SENSORS, STRIDES, TURNS, Simulator
@@ -31,6 +31,7 @@ o   o   o---o
 o---o---o---o
 """
 MAZE = parse_maze("maze", list(enumerate(DRAWING.splitlines(), 1)))
+TO_CENTRE = "turnRight\nmoveForward\nturnLeft\nmoveForward\n"
 
 
 def generated(seed):
@@ -140,11 +141,12 @@ def test_a_reply_that_makes_no_sense_is_an_error():
 @pytest.mark.parametrize(
     ("code", "reason"),
     [
-        ("import time; time.sleep(60)", "did not finish in 2 s"),
+        ("import time; time.sleep(60)", "did not finish in 2 s; no command came"),
         ("while True: print('wallLeft')", "did not finish in 2 s"),
         ("while True: print('turnLeft', flush=True); input()", "still going after 900"),
         ("print('hello\\x1b[2J'); input()", "which is no mms command"),
         ("1 / 0", "exited with status 1: ZeroDivisionError"),
+        (f"print({TO_CENTRE!r}, 'Done')", "reached the goal, but printed 'Done'"),
         ("print('moveForward')", "exited before the goal"),
     ],
 )
@@ -160,6 +162,22 @@ def test_a_mouse_is_judged_on_the_marked_goal_only_if_told_of_it():
     told, untold = (attempt(MAZE, Rules(FLOOD_FILL + extra)) for extra in (" {goals}", ""))
     assert (told.goals, told.best_run_moves, told.failure) == (((2, 2),), 4, None)
     assert (untold.goals, untold.best_run_moves, untold.failure) == (((1, 1),), 2, None)
+    rules = Rules("mouse"), Rules("mouse {goals}"), Rules("mouse", centre=True), Rules()
+    assert [misses_marks(MAZE, each) for each in rules] == [True, False, False, False]
+
+
+def test_a_script_given_as_the_whole_command_is_explained(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("my_mouse.py").touch()
+    with pytest.raises(SidestepError, match="Give the whole command"):
+        attempt(MAZE, Rules("my_mouse.py"))
+
+
+def test_hidden_files_are_no_mazes(tmp_path):
+    (tmp_path / ".venv").mkdir()
+    for name in ("a.txt", "._a.txt", ".venv/LICENSE.txt"):
+        (tmp_path / name).touch()
+    assert maze_files([tmp_path]) == [tmp_path / "a.txt"]
 
 
 def test_it_solves_every_public_maze_and_beats_flood_fill(data):
@@ -183,4 +201,5 @@ def test_the_command_plays_either_side_and_goes_on_past_a_bad_file(cli, tmp_path
     done = cli("mouse", "--maze", "mazes", "--command", over_pipes, "--timeout", 200, "--json")
     report = json.loads(done.stdout)
     assert (done.returncode, report["solved"], report["mean_score"]) == (2, 1, direct.score)
-    assert "a.txt" in done.stderr
+    assert "a.txt: is not a micromouse maze" in done.stderr
+    assert "judged on the centre in 1 of the mazes" in done.stderr

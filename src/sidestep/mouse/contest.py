@@ -4,18 +4,23 @@ import math
 import os
 import shlex
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from sidestep.core import checks
 from sidestep.core.errors import SidestepError, file_error
-from sidestep.core.files import AnyPath, as_path
+from sidestep.core.files import AnyPath, as_path, read_lines
 from sidestep.core.grid import Cell
 from sidestep.core.map import Map
 from sidestep.exploration.course import true_length
 from sidestep.exploration.explorer import Task
-from sidestep.formats.maps import load_map
-from sidestep.formats.micromouse import centre_cells, to_maze_cell, to_square
+from sidestep.formats.micromouse import (
+    centre_cells,
+    parse_maze,
+    recognises,
+    to_maze_cell,
+    to_square,
+)
 from sidestep.mouse.mouse import Mouse
 from sidestep.mouse.program import run_program
 from sidestep.mouse.protocol import MouseFailure
@@ -78,10 +83,15 @@ class Attempt:
 
 
 def maze_files(paths: Iterable[AnyPath]) -> list[Path]:
-    """The files given, and those of the usual suffixes anywhere under the folders given."""
+    """The files given, and those of the usual suffixes under the folders given, unless hidden."""
     files: list[Path] = []
     for path in map(as_path, paths):
-        inside = [file for file in sorted(path.rglob("*")) if file.suffix.lower() in SUFFIXES]
+        inside = [
+            file
+            for file in sorted(path.rglob("*"))
+            if file.suffix.lower() in SUFFIXES
+            and not any(part.startswith(".") for part in file.relative_to(path).parts)
+        ]
         if path.is_dir() and not inside:
             raise file_error(path, f"holds no file that ends in {', '.join(SUFFIXES)}")
         files += inside or [path]
@@ -89,9 +99,11 @@ def maze_files(paths: Iterable[AnyPath]) -> list[Path]:
 
 
 def load_maze(path: AnyPath) -> Map:
-    maze = load_map(path)
-    if not maze.thin_walls:
-        raise file_error(path, "is not a micromouse maze; `sidestep explore` takes other maps")
+    if not recognises(lines := read_lines(path)):
+        raise file_error(
+            path, "is not a micromouse maze: expected walls such as o---o, or rows of X Y N E S W"
+        )
+    maze = parse_maze(path, lines)
     if maze.start != (1, maze.size[1] - 2):
         raise file_error(path, "marks a start other than the bottom left cell, where mms starts")
     return maze
@@ -99,8 +111,7 @@ def load_maze(path: AnyPath) -> Map:
 
 def attempt(maze: Map, rules: Rules) -> Attempt:
     """Run a mouse through a maze from `load_maze`."""
-    size = maze.size[0] // 2, maze.size[1] // 2
-    goals = _goals(maze, size, rules)
+    size, goals = _size_in_cells(maze), _goals(maze, rules)
     simulator, failure = Simulator(maze.blocked, goals, rules.reset_after), None
     try:
         if rules.command is None:
@@ -111,8 +122,7 @@ def attempt(maze: Map, rules: Rules) -> Attempt:
         failure = str(error)
     task = Task(maze.size, to_square((0, 0), size), tuple(to_square(goal, size) for goal in goals))
     shortest, card = true_length(maze.blocked, task), simulator.scorecard
-    if card.best_run is None and failure is None:
-        failure = "the goal is walled off" if shortest == math.inf else "exited before the goal"
+    failure = _verdict(failure, card.best_run is not None, shortest < math.inf)
     return Attempt(
         maze=maze.name,
         goals=goals,
@@ -127,7 +137,26 @@ def attempt(maze: Map, rules: Rules) -> Attempt:
     )
 
 
-def _goals(maze: Map, size: tuple[int, int], rules: Rules) -> tuple[Cell, ...]:
+def misses_marks(maze: Map, rules: Rules) -> bool:
+    """Whether the centre stands in for other marked goals only because the mouse is not told."""
+    return set(_goals(maze, rules)) != set(_goals(maze, replace(rules, command=None)))
+
+
+def _verdict(fault: str | None, has_arrived: bool, is_solvable: bool) -> str | None:
+    """Why the attempt failed, if it did."""
+    if not is_solvable:
+        return "the goal is walled off" + (f"; the mouse {fault}" if fault else "")
+    if has_arrived:
+        return fault and f"reached the goal, but {fault}"
+    return fault or "exited before the goal"
+
+
+def _size_in_cells(maze: Map) -> tuple[int, int]:
+    return maze.size[0] // 2, maze.size[1] // 2
+
+
+def _goals(maze: Map, rules: Rules) -> tuple[Cell, ...]:
+    size = _size_in_cells(maze)
     if rules.goals:
         return checks.as_goals(rules.goals, size)
     is_told = rules.command is None or GOALS_FIELD in _split(rules.command)

@@ -24,7 +24,9 @@ def run_program(arguments: Sequence[str], respond: Exchange, seconds: float) -> 
             arguments, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
         )
     except OSError as error:
-        raise SidestepError(f"cannot run {arguments[0]!r}: {error.strerror}") from None
+        is_script = os.path.isfile(arguments[0])  # noqa: PTH113 (Path's may raise)
+        hint = '. Give the whole command, such as "python mouse.py" or "./mouse"' * is_script
+        raise SidestepError(f"cannot run {arguments[0]!r}: {error.strerror}{hint}") from None
     assert process.stdin and process.stdout and process.stderr  # noqa: PT018
 
     timed_out, last_words = threading.Event(), deque[str](maxlen=1)
@@ -57,8 +59,10 @@ def run_program(arguments: Sequence[str], respond: Exchange, seconds: float) -> 
             stream.close()
 
     if timed_out.is_set():
-        stage = f"its last command was {last_command[:60]!r}" if last_command else "no command came"
-        raise MouseFailure(f"did not finish in {seconds:g} s; {stage} (is each line flushed?)")
+        stage = "no command came (is each line flushed?)"
+        if last_command:
+            stage = f"its last command was {last_command[:60]!r}"
+        raise MouseFailure(f"did not finish in {seconds:g} s; {stage}")
     if process.returncode:
         words = "".join(f": {line[:200]}" for line in last_words)
         raise MouseFailure(f"exited with status {process.returncode}{words}")

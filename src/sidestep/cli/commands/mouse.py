@@ -81,7 +81,7 @@ def _play(goals: tuple[Cell, ...], diagonals: bool) -> int:
 
 def _score(paths: list[Path], rules: "Rules", json: bool) -> int:
     """A file that cannot be read is reported, and costs none of the other results."""
-    from sidestep.mouse.contest import attempt, load_maze, maze_files
+    from sidestep.mouse.contest import attempt, load_maze, maze_files, misses_marks
 
     files, mazes, unread = maze_files(paths), [], []
     for file in files:
@@ -102,6 +102,11 @@ def _score(paths: list[Path], rules: "Rules", json: bool) -> int:
         console.print_json({**summary, "mazes": list(map(asdict, attempts)), "unread": unread})
     else:
         _print_table(attempts, summary)
+    if untold := sum(misses_marks(maze, rules) for maze in mazes):
+        console.report_warning(
+            f"your mouse was judged on the centre in {untold} of the mazes, which mark another "
+            "goal. To compare it with Sidestep's, put {goals} in its command, or give both --centre"
+        )
     if unread:
         return console.BAD_INPUT
     return console.NOT_REACHED if len(files) == 1 and attempts[0].failure else 0
