@@ -171,6 +171,25 @@ class TestOwnClasses:
         assert done.returncode == 2
         assert "class has changed" in done.stderr
 
+    def test_a_slip_in_the_first_steps_leaves_no_folder_in_the_way(self, write, tmp_path):
+        write("from mine import Walker\nclass Slip(Walker):\n    act = lambda self: 0", "slip.py")
+        with pytest.raises(SidestepError, match="TypeError"):
+            sidestep.compare(
+                write(self.WALKER.replace("mine.py:Walker", "slip:Slip")), tmp_path / "o"
+            )
+        assert not (tmp_path / "o").exists()
+
+    def test_results_are_not_reused_once_an_imported_file_changes(self, write, tmp_path):
+        (tmp_path / "parts").mkdir()
+        write("from mine import Walker\nfrom parts import first", "outer.py")
+        write("from .second import PACE", "parts/first.py")
+        write("PACE = 1", "parts/second.py")
+        path = write(self.WALKER.replace("mine.py", "outer.py"))
+        sidestep.compare(path, tmp_path / "out", workers=1)
+        write("PACE = 2", "parts/second.py")
+        with pytest.raises(SidestepError, match="class has changed"):
+            sidestep.compare(path, tmp_path / "out", workers=1)
+
     def test_avoiders_predictors_explorers_and_habits_plug_in(self, write):
         result = sidestep.compare(
             write("""

@@ -117,7 +117,9 @@ def test_a_full_disk_is_explained_and_the_run_resumes(trial, cli):
     assert done.returncode == 2
     assert "cannot be written" in done.stderr
     trial.forget_arrivals()
-    assert "95% confidence" in cli(*arguments).stdout
+    resumed = cli(*arguments)
+    assert "95% confidence" in resumed.stdout
+    assert "of the 48 trips are already in" in resumed.stderr
     assert (trial.out / "trips.csv").read_text() == trial.expected
     assert 0 < len(trial.arrivals()) < 6
 

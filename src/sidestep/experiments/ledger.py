@@ -76,7 +76,8 @@ def _require_same(folder: Path, manifest: Mapping[str, Any]) -> bool:
     """Return whether the folder holds this experiment already."""
     if (folder / MANIFEST).exists():
         if why := difference(read_manifest(folder), manifest):
-            raise file_error(folder, f"holds a different experiment: {why}. Choose another folder")
+            remedy = "Choose another folder, or delete this one"
+            raise file_error(folder, f"holds a different experiment: {why}. {remedy}")
         return True
     for name in (TRIPS, SUMMARY, DIFFERENCES, REPORT):
         if (folder / name).exists():

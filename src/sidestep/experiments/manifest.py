@@ -51,7 +51,8 @@ def code_digest() -> str:
 
 
 def manifest_of(experiment: "Experiment", folder: Path) -> dict[str, Any]:
-    inputs = experiment.file_digests | {plugin.name: plugin.digest for plugin in experiment.plugins}
+    classes = {plugin.name: plugin for plugin in experiment.plugins}  # a sweep repeats them
+    inputs = experiment.file_digests | {name: plugin.digest for name, plugin in classes.items()}
     for name, world in experiment.worlds.items():
         if world.loaded:
             inputs[f"cells of {name}"] = map_digest(world.loaded)

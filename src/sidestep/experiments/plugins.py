@@ -23,6 +23,7 @@ import numpy as np
 from sidestep.core import checks
 from sidestep.core.errors import SidestepError
 from sidestep.core.files import read_bytes
+from sidestep.experiments.imports import own_imports
 
 _IMPORT_PATH = re.compile(r"(.+?)(?::|\.(?!.*[:.]))([^\W\d]\w*)")
 _MACHINERY = re.compile(r"<frozen |.*importlib|" + re.escape(str(Path(__file__).parents[1])))
@@ -57,8 +58,10 @@ class Plugin:
 
     @property
     def digest(self) -> str:
-        """A hash of the file that defines it."""
-        return _digest_of(self.maker) if self.code is None else _sha256(self.code)
+        """A hash of the file that defines it, and of those beside it that it imports."""
+        if self.code is None:
+            return _digest_of(self.maker)
+        return _digest_with_imports(Path(self.module), self.code)
 
     def new(self, **offered: Any) -> Any:
         """An instance, given its own arguments and those of `offered` that it names."""
@@ -148,9 +151,14 @@ def _load(module: str, code: bytes | None) -> types.ModuleType:
 def _digest_of(maker: Callable[..., Any]) -> str:
     """A class from a notebook has no file, so only the very same class counts as unchanged."""
     try:
-        return _sha256(Path(inspect.getfile(maker)).read_bytes())
+        file = Path(inspect.getfile(maker))
+        return _digest_with_imports(file, file.read_bytes())
     except (TypeError, OSError):
         return f"no file: {os.urandom(8).hex()}"
+
+
+def _digest_with_imports(file: Path, code: bytes) -> str:
+    return _sha256(b"\0".join([code, *map(read_bytes, own_imports(file))]))
 
 
 def _sha256(content: bytes) -> str:

@@ -110,10 +110,11 @@ def record(run: Run, trip: int) -> tuple[TripResult, GridReplay]:
 
 def audition(runs: Iterable[Run]) -> None:
     """Try each agent with a class of the user's, so that a mistake shows before any work."""
-    for run in runs:
-        if run.agent.plugins:
-            with _casting(run):
-                pass
+    plugged = [run for run in runs if run.agent.plugins]
+    for run in plugged:
+        with _casting(run):
+            pass
+    rehearse(plugged)
 
 
 def rehearse(runs: Iterable[Run]) -> None:

@@ -34,8 +34,16 @@ def command(
     from sidestep.experiments.compare import compare
     from sidestep.experiments.ledger import REPORT, TRIPS
 
+    kept = None
     try:
-        with progress_bar("Trips") as report:
+        with progress_bar("Trips") as show:
+
+            def report(done: int, total: int) -> None:
+                nonlocal kept
+                if kept is None and (kept := done):
+                    messages.print(f"{kept:,} of the {total:,} trips are already in {out}.")
+                show(done, total)
+
             result = compare(experiment, out, workers=workers, scheduler=scheduler, progress=report)
     except KeyboardInterrupt:
         messages.print("Stopped. The same command resumes.")
