@@ -39,6 +39,12 @@ def test_trips_through_a_recording_repeat_with_their_seed(cli, street, tmp_path)
     assert (tmp_path / "trip.html").read_bytes().startswith(b"<!doctype html>")
 
 
+def test_a_flaw_that_is_asked_for_outranks_exact(cli, street):
+    trip = "--start", "0,30m", "--goal", "3,30m", "--trips", 1, "--json"
+    done = cli("crowd", street, "--fps", 25, "--exact", "--max-accel", 0.2, *trip)
+    assert json.loads(done.stdout)["mean_seconds"] > 5  # 2.7 m from rest
+
+
 def test_a_trip_among_walkers_on_a_map(cli, rooms):
     done = cli("crowd", rooms, "--walkers", 2, "--trips", 1, "--start", "1,5m", "--goal", "90,10")
     assert done.returncode == 0

@@ -1,5 +1,6 @@
 """`sidestep crowd`: drive a robot among recorded people, or simulated ones on a floor plan."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -19,8 +20,8 @@ USUAL_TRIPS = 20
 PLACE_HELP = "X,Ym in metres or, on a map, X,Y in cells. By default, drawn for each trip."
 
 
-def _option(help: str, panel: str) -> Any:
-    return typer.Option(help=help, rich_help_panel=panel)
+def _option(help: str, panel: str, default: bool | str = True) -> Any:
+    return typer.Option(help=help, rich_help_panel=panel, show_default=default)
 
 
 def command(
@@ -40,12 +41,12 @@ def command(
     radius: Annotated[float, _option("In metres.", "Robot")] = 0.3,
     person_radius: Annotated[float, _option("In metres.", "Robot")] = 0.2,
     max_speed: Annotated[float, _option("In m/s.", "Robot")] = 1.5,
-    max_accel: Annotated[float, _option("In m/s².", "Robot")] = 2.0,
+    max_accel: Annotated[float | None, _option("In m/s².", "Robot", "2.0")] = None,
     dt: Annotated[float, _option("Seconds between commands.", "Robot")] = 0.2,
     caution: Annotated[float, _option("Scales the delay accepted to avoid a risk.", "Robot")] = 1.0,
     sight: Annotated[float, _option("Range, in metres.", "Sensor")] = 8.0,
-    noise: Annotated[float, _option("Standard deviation, in metres.", "Sensor")] = 0.05,
-    missed: Annotated[float, _option("The share of detections lost.", "Sensor")] = 0.05,
+    noise: Annotated[float | None, _option("Standard deviation, in m.", "Sensor", "0.05")] = None,
+    missed: Annotated[float | None, _option("The share of people lost.", "Sensor", "0.05")] = None,
     exact: Annotated[
         bool, typer.Option("--exact", help="True positions with ids, and no limit on acceleration.")
     ] = False,
@@ -70,8 +71,10 @@ def command(
     trips, seed = checks.whole_number(trips, "trips", 1, MAX_TRIPS), checks.as_seed(seed)
     if replay is not None:
         check_replay_path(replay)
-    setup = Setup(radius, person_radius, max_speed, max_accel, dt, caution, sight, noise, missed)
-    setup = setup.made_exact() if exact else setup
+    setup = Setup(radius, person_radius, max_speed, dt=dt, caution=caution, sight=sight)
+    flaws: dict[str, Any] = {"max_accel": max_accel, "noise": noise, "missed": missed}
+    given = {name: value for name, value in flaws.items() if value is not None}
+    setup = replace(setup.made_exact() if exact else setup, **given)
     if Path(file).suffix.lower() in ros.SUFFIXES:
         if fps is not None or map_file is not None:
             raise SidestepError(f"--fps and --map go with a recording, but {file} is a map")
