@@ -2,7 +2,7 @@ import math
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from sidestep import Robot, SidestepError
@@ -104,6 +104,14 @@ def test_pushed_past_its_top_speed_it_slows_within_both_limits():
     assert math.dist(command, (1.8, 0)) <= 0.4 + 1e-9
 
 
+def test_a_clock_in_milliseconds_is_refused_but_pauses_are_not():
+    robot = Robot((9, 0))
+    for time in (0, 600, 1200, 1200.2, 1400, 1600):
+        robot.act((0, 0), time=time)
+    with pytest.raises(SidestepError, match="time must be in seconds"):
+        robot.act((0, 0), time=1800)
+
+
 def test_it_explains_its_choice():
     robot = Robot((10, 0))
     assert len(robot.plan) == len(robot.forecast) == 0
@@ -118,6 +126,7 @@ FAULTS = [
     {"position": (math.nan, 0)},
     {"position": (1, 2, 3)},
     {"position": "12"},
+    {"position": {1, 2}},
     {"position": (1e200, 0)},
     {"people": [(0, math.inf)]},
     {"people": {4: (math.nan, 0)}},
@@ -167,6 +176,7 @@ INTERVALS = st.sampled_from([0, 1e-9, 0.2, 0.2, 0.5, 1e7])
 
 @given(POINTS, st.lists(st.tuples(POINTS, PEOPLE, st.none() | POINTS, INTERVALS), max_size=8))
 def test_any_finite_input_gives_a_legal_velocity(goal, calls):
+    assume(sum(call[-1] > 100 for call in calls) < 3)  # more would pass for a wrong unit
     robot, time = Robot(goal, max_accel=2.0), 0.0
     for position, people, velocity, interval in calls:
         time += interval

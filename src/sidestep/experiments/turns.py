@@ -7,7 +7,7 @@ from pathlib import Path
 from filelock import FileLock
 from numba.core import event
 
-from sidestep.core.compiled import cache_folder
+from sidestep.core.caching import cache_folder
 
 _registering = threading.Lock()
 

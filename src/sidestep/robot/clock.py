@@ -8,6 +8,8 @@ from sidestep.core.errors import SidestepError
 SMOOTHING = 0.1  # the weight of the newest interval
 LATENESS = 1.5  # how much longer than any recent interval the next may prove
 PAUSE = 5  # an interval of this many periods is a pause, and says little about the next
+GAP, LEAST_GAP = 500, 5.0  # in `dt`, and s: an interval past both suggests milliseconds
+MOST_GAPS = 2  # in a row. With more, no person could be followed from one call to the next
 
 
 class Clock:
@@ -22,14 +24,21 @@ class Clock:
     def __init__(self, dt: float) -> None:
         self.dt = self.elapsed = self.period = self.hold = self._allowed = dt
         self._last: float | None = None
+        self._gaps = 0
 
     def check(self, time: Any) -> float | None:
         if time is None:
             return None
         seconds = checks.real_number(time, "time")
-        if self._last is not None and seconds < self._last:
+        interval = 0.0 if self._last is None else seconds - self._last
+        if interval < 0:
             raise SidestepError(
                 f"time went back, from {self._last} to {seconds}. Call reset() to start a new clock"
+            )
+        if self._gaps == MOST_GAPS and self._is_gap(interval):
+            raise SidestepError(
+                f"time must be in seconds, but it keeps rising by as much as {interval:g} "
+                f"where dt is {self.dt:g}. Call reset() to start a new clock"
             )
         return seconds
 
@@ -37,7 +46,7 @@ class Clock:
         self.elapsed = (
             self.dt if time is None or self._last is None else min(time - self._last, 1e6)
         )
-        self._last = time
+        self._last, self._gaps = time, self._gaps + 1 if self._is_gap(self.elapsed) else 0
         interval = min(max(self.elapsed, self.dt / 100), PAUSE * self.period)
         self.period += SMOOTHING * (interval - self.period)
         self._allowed += SMOOTHING * (min(interval, self.dt) - self._allowed)
@@ -51,3 +60,6 @@ class Clock:
         A late command may alter the velocity no more than a punctual one.
         """
         return self._allowed / self.period
+
+    def _is_gap(self, interval: float) -> bool:
+        return interval > max(GAP * self.dt, LEAST_GAP)

@@ -58,7 +58,8 @@ def new_floor(world: Map, radius: float, lookahead: float, most_parts: int = 100
     free = free[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
     if free.size > MAX_NODES:
         raise SidestepError(
-            f"{world.name} is past a robot's limit of 4096 x 4096 cells; coarsen it"
+            f"{world.name} is past a robot's limit of 4096 x 4096 cells. Crop it, or enlarge its "
+            "cells with sidestep.core.floorplan.coarsen"
         )
     # An even number of parts puts nodes along the middle of every straight passage.
     halves = min(math.ceil(2 * size / radius), math.isqrt(FINE_NODES // free.size) // 2)

@@ -17,8 +17,6 @@ Point = tuple[float, float]
 
 
 def as_point(value: Any, name: str) -> Point:
-    if isinstance(value, set | frozenset | Mapping | bytes):
-        raise SidestepError(f"{name} must be two numbers, not {reprlib.repr(value)}")
     x, y = checks.real_pair(value, name)
     if max(abs(x), abs(y)) > MAX_COORDINATE:
         raise SidestepError(f"{name} ({x:g}, {y:g}) is past the limit of {MAX_COORDINATE:g}")

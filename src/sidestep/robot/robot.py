@@ -73,7 +73,10 @@ class Robot:
             caution=checks.real_number(caution, "caution", 0, 1000),
         )
         if map is not None and not isinstance(map, Map):
-            raise SidestepError(f"map must come from load_map, not be a {type(map).__name__}")
+            raise SidestepError(
+                "map must be load_map(path) or Map(blocked, resolution=...), "
+                f"not a {type(map).__name__}"
+            )
         self._search = new_search(self._dt, self._now["stretch"], checks.as_seed(seed))
         self._route = Route(self._now, map)
         self._tracker = new_tracker(FIRST_CAPACITY)

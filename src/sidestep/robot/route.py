@@ -110,10 +110,13 @@ class Route:
         """For a robot that is too near a wall for any route, the nearest place on one."""
         floor, (column, row) = self.floor, world.to_cell(position)
         if world.blocked[row, column]:
-            raise SidestepError(f"position {_show(position)} is inside a wall of {world.name}")
+            raise SidestepError(
+                f"position {_show(position)} is inside a wall of {world.name}, or in unknown space"
+            )
         if not self._goal_fits:
             raise Unreachable(
                 f"the goal {_show(self.goal)} is within the radius of {self._radius:g} m of a wall"
+                ", or of unknown space"
             )
         place = floors.to_lattice(floor.state, *position)
         column, row = floors.nearest_passable(floor, *place, 2 * floor.state["passable"])
