@@ -7,8 +7,7 @@ from scipy import ndimage, spatial
 
 from sidestep.core.compiled import Array, kernel
 from sidestep.core.errors import SidestepError
-from sidestep.core.floorplan import cell_size_of
-from sidestep.core.map import Map
+from sidestep.core.map import Map, cell_size_of
 from sidestep.robot.floor import Floor, aim_from, cost_at, new_floor, to_lattice, to_metres
 from sidestep.robot.marching import spread_cost
 

@@ -10,11 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import stdtrit
 
+from sidestep.core.intervals import interval
 from sidestep.experiments.ledger import Ledger
 
-CONFIDENCE = 0.95
 OVER_SHORTEST = "CASE WHEN outcome = 'arrived' THEN coalesce(cost / nullif(shortest, 0), 1.0) END"
 CLEAN = "outcome = 'arrived' AND collisions = 0"
 
@@ -50,8 +49,7 @@ def estimate(per_seed: ArrayLike, least: float = -math.inf, most: float = math.i
     values = values[~np.isnan(values)]
     if len(values) < 2:
         return Estimate(float(values[0]) if len(values) else None)
-    mean, error = float(values.mean()), values.std(ddof=1) / math.sqrt(len(values))
-    margin = float(error * stdtrit(len(values) - 1, (1 + CONFIDENCE) / 2))
+    mean, margin = map(float, interval(values))
     return Estimate(mean, max(mean - margin, min(least, mean)), min(mean + margin, most))
 
 

@@ -11,8 +11,7 @@ import numpy as np
 
 from sidestep.core.compiled import Array, Record, inline, kernel, new_record, record_type
 from sidestep.core.errors import SidestepError
-from sidestep.core.floorplan import cell_size_of
-from sidestep.core.map import Map
+from sidestep.core.map import Map, cell_size_of
 
 MAX_NODES = 4100 * 4100
 FINE_NODES = 6_000_000  # cells are divided only while the lattice stays below this
