@@ -1,9 +1,11 @@
+import errno
 import json
 import os
 import select
 import signal
 import subprocess
 import sys
+from unittest.mock import Mock
 
 import pytest
 from PIL import Image
@@ -98,6 +100,13 @@ def test_bad_input_has_status_2_and_names_its_cause(run, arguments, message):
     status, output, messages = run(f"{arguments} --json")
     assert (status, output) == (2, "")
     assert message in messages
+
+
+@pytest.mark.parametrize("error", [MemoryError(), OSError(errno.ENOMEM, "no room")])
+def test_running_out_of_memory_gets_a_message(run, monkeypatch, error):
+    monkeypatch.setattr("sidestep.cli.places.open_map", Mock(side_effect=error))
+    status, _, messages = run("maze.txt")
+    assert (status, "not enough memory" in messages) == (2, True)
 
 
 def test_help_imports_nothing_slow(cli):

@@ -1,6 +1,7 @@
 """The `sidestep` program: finds the commands, and turns errors into exit statuses."""
 
 import atexit
+import errno
 import gc
 import os
 import pkgutil
@@ -40,6 +41,11 @@ def main() -> None:
         group(commands, SUMMARY)(prog_name="sidestep")
     except SidestepError as error:
         report_error(str(error))
+        sys.exit(BAD_INPUT)
+    except (MemoryError, OSError) as error:
+        if isinstance(error, OSError) and error.errno != errno.ENOMEM:
+            raise
+        report_error("there is not enough memory for this")
         sys.exit(BAD_INPUT)
     except KeyboardInterrupt:  # before Typer was there to catch it
         sys.exit(INTERRUPTED)

@@ -15,8 +15,7 @@ import numpy as np
 from numba.extending import overload, overload_method
 from numpy.typing import NDArray
 
-from sidestep.core.caching import KernelCache
-from sidestep.core.caching import cache_folder as cache_folder
+from sidestep.core.caching import KernelCache, cache_folder
 from sidestep.core.compiler import EntryCompiler, InnerCompiler
 
 Array: TypeAlias = NDArray[Any]

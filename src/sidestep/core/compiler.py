@@ -96,6 +96,10 @@ def _collector_paused() -> Iterator[None]:
     gc.disable()
     try:
         yield
+    except KeyboardInterrupt:
+        gc.freeze()  # Thawed, they count as old, so no search of them delays the stop.
+        gc.unfreeze()
+        raise
     finally:
         if collecting:
             gc.enable()

@@ -8,8 +8,7 @@ from numpy.typing import NDArray
 
 from sidestep.core import checks
 from sidestep.core.errors import SidestepError
-from sidestep.core.map import Map
-from sidestep.core.map import cell_size_of as cell_size_of
+from sidestep.core.map import Map, cell_size_of
 
 ROUNDING = 1e-6  # of a cell: 0.3 / 0.1 is not quite 3
 

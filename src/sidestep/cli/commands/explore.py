@@ -63,6 +63,8 @@ def command(
         console.print_json(facts)
     else:
         console.print_summary(VERDICTS[result.outcome], _rows(facts))
+    if result.route and world.resolution and radius is None:
+        console.report_warning("this route is for a robot of no size. --radius gives it one.")
     if replay is not None:
         task = as_task(world, origin, goals, moves)
         save_replay(replay_of(result, world, task, sight_in_squares(sight, task), explorer), replay)
