@@ -125,5 +125,8 @@ class KernelLower(lowering.Lower):
                 place = builder.select(cgutils.is_neg_int(builder, place), from_end, place)
             if context.enable_boundscheck:
                 cgutils.do_boundscheck(context, builder, place, shape[axis], axis)
-            offset = builder.add(builder.mul(offset, shape[axis]), place) if axis else place
-        return builder.gep(self._field(array, "data"), [offset])
+            if axis:
+                rows = builder.mul(offset, shape[axis], flags=["nsw"])
+                place = builder.add(rows, place, flags=["nsw"])
+            offset = place
+        return builder.gep(self._field(array, "data"), [offset], inbounds=True)
