@@ -84,6 +84,12 @@ def test_a_faulty_observation_is_explained(change, message):
         new_navigator().act(**OBSERVATION | change)
 
 
+def test_a_door_may_shut_on_the_agent():
+    navigator = Navigator((5, 1), (4, 0))
+    navigator.act((0, 0))
+    assert navigator.act((1, 0), view=np.diag([0, 1, 0])) == (1, 0)
+
+
 @pytest.mark.parametrize(
     "view",
     [VIEW.tolist(), VIEW.astype(float), VIEW.astype(">i2"), np.asfortranarray(VIEW), VIEW == 1],

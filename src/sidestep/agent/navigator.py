@@ -94,7 +94,7 @@ class Navigator:
             flags = as_grid(chart, chart.flags)
             if flags[y, x] & WALL:
                 checks.as_cell(position, "start", self.size, (flags & WALL).astype(bool))
-        seen, numb = as_view(view, position), collided is None
+        seen, numb = as_view(view, position, self._on_first_step), collided is None
         collided = not numb and checks.flag(collided, "collided")
         sightings, anonymous = as_sightings(
             movers, intents, kinds, position, self.size, self.labels

@@ -33,7 +33,8 @@ class Labels:
     ids: dict[int, Hashable] = field(default_factory=dict)  # those in sight, if not whole numbers
 
 
-def as_view(view: Any, position: Cell) -> Array:
+def as_view(view: Any, position: Cell, starting: bool) -> Array:
+    """A wall on the agent's cell is a mistake at the start, and later a door that shut on it."""
     if view is None:
         return OWN_CELL_ONLY
     array = checks.as_array(view, "view")
@@ -47,7 +48,7 @@ def as_view(view: Any, position: Cell) -> Array:
     wrapped = array.dtype.char not in "b?" and not np.array_equal(narrow, array)
     if wrapped or narrow.tobytes().translate(None, _VIEW_BYTES):  # quicker than min and max
         raise SidestepError(_BAD_VIEW)
-    if narrow[side // 2, side // 2] == BLOCKED:
+    if starting and narrow[side // 2, side // 2] == BLOCKED:
         raise SidestepError(f"the view puts a wall on the agent's own cell, {position}")
     narrow[side // 2, side // 2] = FREE
     return narrow
