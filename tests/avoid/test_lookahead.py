@@ -1,9 +1,12 @@
 """The default agent in small scripted scenes, and against its baselines."""
 
+import itertools
+
 import numpy as np
 import pytest
 
 from sidestep import Navigator, Simulation
+from sidestep.core.grid import DOWN, LEFT, RIGHT
 from sidestep.simulation.trips import summarise
 
 
@@ -151,3 +154,52 @@ def test_movers_that_ignore_it_earn_no_trust():
     navigator = Navigator((15, 15), (14, 14))
     simulation.run(navigator, [((0, 0), (14, 14))] * 10)
     assert navigator.parts.scene.tracks.state["courtesy"] < 0.05
+
+
+def test_it_stands_still_for_a_mover_that_keeps_dodging_the_same_way():
+    """The other copies each move that the agent makes, as a second navigator would by symmetry."""
+    navigator, moves = Navigator(np.zeros((2, 9), bool), (8, 0)), []
+    for step in range(14):
+        here = (3, step % 2)
+        moves.append(navigator.act(here, movers={0: plus(here, (1, 0))}))
+    assert 2 <= moves[3:].count((0, 0)) <= 9
+
+
+def test_it_does_not_contest_one_cell_for_ever():
+    """Shut in, with a gap on one side: each try for it would bounce both back."""
+    navigator = Navigator(np.zeros((1, 15), bool), (14, 0))
+    for step in range(4):
+        navigator.act((7, 0), movers={0: (3 + step, 0), 1: (12 - step, 0)})
+    moves = [navigator.act((7, 0), movers={0: (6, 0), 1: (9, 0)}) for _ in range(12)]
+    assert ((1, 0), (1, 0)) not in itertools.pairwise(moves)
+
+
+def test_shut_in_it_stays_free_to_follow_whoever_leaves():
+    navigator = Navigator(TWO_AISLES, (11, 0))
+    for _ in range(30):
+        navigator.act((5, 0), movers={0: (4, 0), 1: (6, 0)})
+    assert np.isfinite(navigator.parts.scene.values[[RIGHT, LEFT]]).all()
+
+
+def test_boxed_in_by_movers_at_rest_it_does_not_ram_them():
+    navigator = Navigator((9, 9), (8, 8))
+    navigator.act((0, 0), movers={0: (2, 0), 1: (0, 2)})
+    moves = [navigator.act((0, 0), movers={0: (1, 0), 1: (0, 1)}) for _ in range(200)]
+    assert set(moves[10:]) == {(0, 0)}  # at first they seem to be coming on
+
+
+def test_in_a_crowd_it_keeps_a_choice_of_moves():
+    """With far to go across and little down, it saves the moves down for dodging."""
+    crowd = dict(enumerate((x, y) for x in (0, 2) for y in range(0, 11, 2)))
+    for goal, move in (((19, 7), (1, 0)), ((7, 19), (0, 1))):
+        movers = crowd if move == (1, 0) else {i: cell[::-1] for i, cell in crowd.items()}
+        navigator = Navigator((20, 20), goal)
+        navigator.act((5, 5), movers=movers)
+        values = navigator.parts.scene.values
+        assert (values[RIGHT] - values[DOWN]) * (move[0] - move[1]) > 0.3
+
+
+def test_a_standing_crowd_beside_the_way_does_not_hold_it_back():
+    crowd = dict(enumerate((x, y) for x in range(30) for y in (0, 1, 2, 8, 9, 10)))
+    cells = walk(Navigator((30, 11), (29, 5)), (0, 5), lambda _: crowd)
+    assert len(cells) == 30

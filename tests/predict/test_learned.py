@@ -66,6 +66,15 @@ def test_it_finds_the_true_chances_of_random_movers():
     assert list(chances.values()) == pytest.approx([0.2] * 5, abs=0.06)
 
 
+def test_it_learns_whether_individuals_differ():
+    likeness = {}
+    for habit in ("random", "mixture"):
+        navigator = Navigator((15, 15), (14, 14))
+        Simulation(np.zeros((15, 15), bool), 25, habit).run(navigator, [((0, 0), (14, 14))] * 25)
+        likeness[habit] = navigator.parts.predictor.likeness[0]
+    assert likeness["random"] > 3 * likeness["mixture"]
+
+
 def test_anonymous_movers_keep_their_tracks_as_they_pass_each_other():
     navigator = watcher()
     for step in range(9):

@@ -9,7 +9,7 @@ from sidestep.core.random import new_stream
 from sidestep.core.window import HALF, SIDE, SPOTS
 from sidestep.predict.futures import KNOWN, imagine, new_futures
 from sidestep.predict.motion import lay_ground
-from sidestep.predict.tracks import collision_chance
+from sidestep.predict.risk import collision_chance
 from sidestep.routing.chart import WALL, can_move, cell_at
 from sidestep.routing.guidance import trace_route
 

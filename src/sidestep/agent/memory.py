@@ -11,12 +11,13 @@ import numpy as np
 from sidestep.agent.pipeline import Agent
 from sidestep.avoid.detours import MAX_CLOSURES
 from sidestep.avoid.giving_way import ASIDE
+from sidestep.avoid.lookahead import Lookahead
 from sidestep.core.compiled import Array, Record
 from sidestep.core.errors import SidestepError
 from sidestep.core.grid import FIRST_DIAGONAL, MOVE_COUNT, MOVES, NO_MOVE, REST
 from sidestep.core.window import ATTENTION
 from sidestep.predict.gait import LONGEST_MEMORY
-from sidestep.predict.learned import LEAST_FACTOR, MOST_FACTOR
+from sidestep.predict.learned import LEAST_FACTOR, LEAST_LIKENESS, MOST_FACTOR, MOST_LIKENESS
 from sidestep.predict.motion import CLEAR, GROUND_ROW, ROWS, WALLED
 from sidestep.predict.tracks import MAX_TRACKS
 from sidestep.routing import chart as charts
@@ -29,15 +30,17 @@ def memory_of(agent: Agent) -> dict[str, Array]:
     """Views of the agent's own arrays. Scratch space and settings are left out."""
     scene, explorer, avoider = agent.scene, agent.explorer, agent.avoider
     arrays = {"chart": scene.chart.flags, "motion": scene.motion.factors}
-    arrays |= _fields("guidance", scene.guidance.state, "stalled")
+    arrays |= _fields("guidance", scene.guidance.state, "stalled", "wary")
     arrays |= _fields("tracker", scene.tracks.state) | _fields("tracks", scene.tracks.movers)
     arrays |= _fields("detours", agent.detours.state) | _fields("closures", agent.detours.closures)
     if isinstance(explorer, Planner):
         arrays |= _fields("planner", explorer.nodes, "h", "toward")
     for owner, part in (("predictor", agent.predictor), ("avoider", avoider)):
-        for name in ("evidence", "q", "stream", "giving_way", "courtesy", "lanes"):
+        for name in ("evidence", "likeness", "q", "stream", "giving_way", "courtesy"):
             if name in part._fields:
                 arrays |= _fields(f"{owner}.{name}", getattr(part, name))
+    if isinstance(avoider, Lookahead):
+        arrays |= _fields("avoider.lanes", avoider.aisles.lanes)
     return arrays
 
 
@@ -82,6 +85,7 @@ def _ranges(chart: Record, kinds: int) -> dict[str, tuple[float, float]]:
         "tracker.told": (NO_MOVE, chart["moves"]),
         "tracker.move tracks.move tracks.intent": (NO_MOVE, last),
         "tracks.heading tracks.turn tracks.faced avoider.giving_way.toward": (REST, last),
+        "avoider.giving_way.last_move": (REST, last),
         "tracks.rested tracks.leg tracks.last_leg": (0, LONGEST_MEMORY),
         "tracks.chances tracks.odds tracks.nearing_chance": (0, 1.001),
         "tracker.courtesy": (0, 1),
@@ -89,7 +93,7 @@ def _ranges(chart: Record, kinds: int) -> dict[str, tuple[float, float]]:
         "tracks.rows": (0, ROWS - 1),
         "tracker.count": (0, MAX_TRACKS),
         "tracker.reach": (0, ATTENTION),
-        "tracker.memory tracks.unseen guidance.stalled": (0, 2**31 - 2),
+        "tracker.memory tracks.unseen guidance.stalled guidance.wary": (0, 2**31 - 2),
         "tracker.mover_moves": (FIRST_DIAGONAL, MOVE_COUNT),
         "detours.count": (0, MAX_CLOSURES),
         "detours.nearest detours.last": (0, math.inf),
@@ -97,6 +101,7 @@ def _ranges(chart: Record, kinds: int) -> dict[str, tuple[float, float]]:
         "planner.h": (0, NO_WAY),
         "planner.toward": (REST, chart["moves"]),
         "predictor.evidence": (1, LARGE),
+        "predictor.likeness": (LEAST_LIKENESS, MOST_LIKENESS),
         "avoider.q": (-LARGE, 0),
         "avoider.giving_way.phase": (0, ASIDE),
     }

@@ -10,7 +10,7 @@ from sidestep.core.grid import NO_MOVE, REST
 from sidestep.core.sight import Sight
 from sidestep.predict.tracks import follow
 from sidestep.routing.chart import GOAL, cell_at, forget_walls, record_view, set_goals
-from sidestep.routing.guidance import survey
+from sidestep.routing.guidance import survey, survey_onward
 
 
 class Agent(NamedTuple):
@@ -31,7 +31,7 @@ def begin_trip(agent: Agent, goals: Array, forget_map: bool) -> None:
     set_goals(scene.chart, goals)
     agent.explorer.restart(scene.chart)
     scene.tracks.state.count, scene.tracks.state.told = 0, NO_MOVE
-    scene.guidance.state.stalled = agent.detours.state.refused = 0
+    scene.guidance.state.stalled = scene.guidance.state.wary = agent.detours.state.refused = 0
     agent.detours.state.nearest = math.inf
 
 
@@ -48,9 +48,11 @@ def decide(agent: Agent, sight: Sight) -> int:
         move = scene.guidance.state.route_move = agent.explorer.route_move(chart, here)
         if chart.flags[here] & GOAL:
             move = REST
-        elif tracks.state.count > 0 or move == NO_MOVE:
+        elif tracks.state.count > 0 or scene.guidance.state.wary > 0 or move == NO_MOVE:
             depth, enough = agent.avoider.outlook(scene)
             survey(agent.explorer, chart, scene.guidance, here, depth, enough)
+            if depth > 1:
+                survey_onward(agent.explorer, chart, scene.guidance)
             move = agent.avoider.choose(scene)
     tracks.state.told = move
     return int(move)

@@ -27,7 +27,8 @@ from sidestep.core.grid import (
 )
 from sidestep.predict.fixed import believe_intent, set_manner_from_chances
 from sidestep.predict.motion import Motion
-from sidestep.predict.tracks import Tracks, collision_chance
+from sidestep.predict.risk import collision_chance
+from sidestep.predict.tracks import Tracks
 from sidestep.routing.chart import (
     CLOSED,
     GOAL,

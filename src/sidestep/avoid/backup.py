@@ -15,7 +15,7 @@ from sidestep.avoid.scene import Scene
 from sidestep.core.compiled import Array, Record, inline, kernel
 from sidestep.core.grid import MOVE_COST, MOVE_COUNT, OPPOSITE, UP
 from sidestep.predict.futures import BYTE, BYTE_SHIFT, KNOWN, UNTOLD, Futures, anyone_announces
-from sidestep.routing.guidance import MAX_DEPTH, MAX_PLACES, NO_PLACE
+from sidestep.routing.guidance import MAX_DEPTH, MAX_ONWARD, MAX_PLACES, NO_PLACE
 
 CERTAIN = np.float32(1)
 # For each move: the byte of `Futures.departures` that holds the opposite move, and its unit.
@@ -28,6 +28,7 @@ class Backup(NamedTuple):
 
     costs: Array  # [parity, place, future]: to go, from there and then
     means: Array  # [parity, place]: the same over all futures
+    beyond: Array  # [place]: to go from there, once the futures end
     tolls: Array  # [step, place]: a chance of trouble that the futures cannot show
     looks: Array  # [future]: how good the best move so far looks
     shut: Array  # [future]: the chance that every way out so far is taken
@@ -35,8 +36,9 @@ class Backup(NamedTuple):
 
 
 def new_backup(futures: int) -> Backup:
-    shapes = [(2, MAX_PLACES, futures), (2, MAX_PLACES), (MAX_DEPTH + 1, MAX_PLACES)]
-    return Backup(*(np.zeros(shape, np.float32) for shape in [*shapes, futures, futures, futures]))
+    shapes = [(2, MAX_PLACES, futures), (2, MAX_PLACES), MAX_PLACES + MAX_ONWARD]
+    shapes += [(MAX_DEPTH + 1, MAX_PLACES), futures, futures, futures]
+    return Backup(*(np.zeros(shape, np.float32) for shape in shapes))
 
 
 @kernel
@@ -57,9 +59,8 @@ def back_up(
         for index in range(state.within[min(step, state.depth)]):
             place, costs = places[index], backup.costs[step & 1, index, :count]
             if step == steps or place.is_end:
-                beyond = np.float32(temperament.pace * (place.cost - places[0].cost))
                 for future in range(count):
-                    costs[future] = beyond
+                    costs[future] = backup.beyond[index]
             else:
                 bounced = fine + backup.means[~step & 1, index]
                 _react(backup, futures, place, step, costs, (bounced, foresight))

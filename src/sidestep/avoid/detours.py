@@ -11,17 +11,26 @@ import numpy as np
 
 from sidestep.avoid.scene import Scene
 from sidestep.core.compiled import Array, Record, composite, inline, kernel, new_record, record_type
-from sidestep.core.grid import UNSEEN
+from sidestep.core.grid import DX, DY, FIRST_DIAGONAL, UNSEEN, UP
 from sidestep.core.sight import Sight
 from sidestep.predict.tracks import NOBODY, mover_at
-from sidestep.routing.chart import CLOSED, GOAL, Chart, cell_at, position_of, set_flags
+from sidestep.routing.chart import (
+    CLOSED,
+    GOAL,
+    WALL,
+    Chart,
+    cell_at,
+    neighbour,
+    position_of,
+    set_flags,
+)
 from sidestep.routing.guidance import trace_route
 
 MAX_CLOSURES = 64
 ROUTE_WATCHED = 6  # cells
 LEAST_WAIT = 4  # steps, before a mover counts as in the way
 DETOUR_PER_WAIT = 1.5  # cells of detour that each step of waiting justifies
-JAMMED = 16  # steps without progress, after which even a restless mover counts
+JAMMED = 16  # steps without progress, after which even a restless mover in a tight place counts
 
 CLOSURE = record_type(cell=np.int64, steps_left=np.int64)
 DETOUR_STATE = record_type(
@@ -85,7 +94,7 @@ def _count_stall(state: Record, guidance: Record, cost: float, walls_changed: bo
 def _try_closure(detours: Detours, explorer: Any, scene: Scene) -> bool:
     """Close the first cell of the route that a mover has held for long, if there is one."""
     chart, tracks, state = scene.chart, scene.tracks, detours.state
-    if tracks.state.count == 0 or state.count == MAX_CLOSURES:
+    if tracks.state.count == 0 or state.count == MAX_CLOSURES or _is_shut_in(scene):
         return False
     for step in range(trace_route(explorer, chart, tracks.state.x, tracks.state.y, detours.route)):
         x, y = detours.route[step, 0], detours.route[step, 1]
@@ -93,7 +102,8 @@ def _try_closure(detours: Detours, explorer: Any, scene: Scene) -> bool:
         if index == NOBODY or chart.flags[cell] & GOAL:
             continue
         rested, stalled = tracks.movers[index].rested + 0, scene.guidance.state.stalled
-        waited = max(rested, stalled) if rested >= 2 or stalled >= JAMMED else 0
+        jammed = (rested >= 2 or stalled >= JAMMED) and _walls_beside(chart, cell) >= 2
+        waited = max(rested, stalled) if jammed else rested
         if waited >= (state.retry_after if cell == state.refused else LEAST_WAIT):
             closure = detours.closures[state.count]
             closure.cell, closure.steps_left = cell, waited
@@ -101,6 +111,27 @@ def _try_closure(detours: Detours, explorer: Any, scene: Scene) -> bool:
             set_flags(chart, cell, int(chart.flags[cell] | CLOSED))
             return True
     return False
+
+
+@inline
+def _walls_beside(chart: Chart, cell: int) -> int:
+    walls = 0
+    for move in range(UP, FIRST_DIAGONAL):
+        walls += chart.flags[neighbour(chart.state, cell, move)] & WALL
+    return walls
+
+
+@kernel
+def _is_shut_in(scene: Scene) -> bool:
+    """Whether movers hold every way out. The agent must then be free to follow any that leaves."""
+    chart, agent, ways = scene.chart, scene.tracks.state, 0
+    for move in range(UP, FIRST_DIAGONAL):
+        x, y = agent.x + DX[move], agent.y + DY[move]
+        if not chart.flags[cell_at(chart.state, x, y)] & WALL:
+            if mover_at(scene.tracks, x, y) == NOBODY:
+                return False
+            ways += 1
+    return ways > 1
 
 
 @inline
@@ -120,6 +151,7 @@ def _judge_closure(detours: Detours, chart: Chart, detour: float) -> None:
 def _lift_stale(detours: Detours, scene: Scene, sight: Sight) -> None:
     """Lift the closures that have run out, and those seen to be empty."""
     agent, radius = scene.tracks.state, len(sight.cells) // 2
+    shut_in = _is_shut_in(scene)
     for index in range(detours.state.count - 1, -1, -1):
         closure = detours.closures[index]
         closure.steps_left -= 1
@@ -128,7 +160,7 @@ def _lift_stale(detours: Detours, scene: Scene, sight: Sight) -> None:
         distance = max(abs(dx), abs(dy))
         hidden = distance <= radius and sight.cells[dy + radius, dx + radius] == UNSEEN
         empty = distance <= agent.reach and not hidden and mover_at(scene.tracks, x, y) == NOBODY
-        if empty or distance == 0 or closure.steps_left <= 0:
+        if empty or distance == 0 or closure.steps_left <= 0 or (distance == 1 and shut_in):
             _lift(detours, scene.chart, index)
 
 

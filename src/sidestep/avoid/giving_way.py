@@ -1,14 +1,13 @@
-"""Backing out of a passage so that someone can come through.
+"""Letting someone by, where two careful agents would hold each other up for ever.
 
-Two careful agents that meet head on would wait for each other for ever. Each waits a random
-time, and the first to tire backs out to where the way forks, steps aside, and lets the other by.
+Head on in a passage, each waits a random time, and the first to tire backs out to where the way
+forks, and steps aside. In the open both may keep dodging the same way, until one stands still.
 """
 
 import math
 
 import numpy as np
 
-from sidestep.avoid.aisles import is_narrow
 from sidestep.avoid.scene import Scene
 from sidestep.core.compiled import Record, inline, kernel, record_type
 from sidestep.core.grid import (
@@ -23,13 +22,17 @@ from sidestep.core.grid import (
     UP,
 )
 from sidestep.core.random import draw_uniform
+from sidestep.core.window import CENTRE
 from sidestep.predict.motion import HELD
+from sidestep.predict.passages import is_narrow
 from sidestep.predict.tracks import mover_at
 from sidestep.routing.chart import cell_at, position_of
 from sidestep.routing.guidance import NO_PLACE
 
 GOING, BACKING, ASIDE = range(3)
 NEAR = 3  # cells along the route within which a mover holds the agent up
+BESIDE = 2  # straight moves away
+DANCE = 3  # matching moves, to and fro, which are too many for chance
 TURN_MERIT = 0.6  # the other will most likely go straight on, so a turn is the better refuge
 
 GIVING_WAY = record_type(
@@ -38,12 +41,49 @@ GIVING_WAY = record_type(
     toward=np.int64,  # the move that leads back to it
     steps=np.int64,  # held up so far; then backed so far; then left to wait
     forked=np.bool_,  # it has backed past a fork
+    last_move=np.int64,  # the agent's own, before the one that it just made
+    wavered=np.int64,  # the times in a row that it has turned back
 )
 
 
 @kernel
 def give_way(state: Record, temperament: Record, scene: Scene, stream: Record) -> int:
-    """The move that giving way calls for, or NO_MOVE."""
+    """The move that giving way calls for, or NO_MOVE. The avoider's values must be filled."""
+    turned_back = scene.tracks.state.move == OPPOSITE[state.last_move] != REST
+    state.wavered = turned_back * (state.wavered + 1)
+    state.last_move = max(scene.tracks.state.move, REST)
+    if _is_dancing(scene, turned_back) and draw_uniform(stream) < 0.5:
+        return REST
+    move, best = _back_out(state, temperament, scene, stream), -math.inf
+    for other in range(MOVE_COUNT):
+        best = max(best, scene.values[other])
+    return (
+        move if move != NO_MOVE and scene.values[move] > best - temperament.deference else NO_MOVE
+    )
+
+
+@inline
+def _is_dancing(scene: Scene, turned_back: bool) -> bool:
+    """Whether a mover keeps dodging the same way as the agent does."""
+    agent, dancing = scene.tracks.state, False
+    for index in range(agent.count):
+        track = scene.tracks.movers[index]
+        near = track.unseen == 0 and _moves_away(agent, track.x, track.y) <= BESIDE
+        if near and track.move == agent.move > REST:
+            track.mirrored = min(track.mirrored + (turned_back or track.mirrored == 0), DANCE)
+            dancing |= track.mirrored == DANCE and track.intent == NO_MOVE
+        else:
+            track.mirrored = 0
+    return bool(dancing and scene.guidance.state.stalled > 0)
+
+
+@inline
+def _moves_away(agent: Record, x: int, y: int) -> int:
+    return int(abs(x - agent.x) + abs(y - agent.y))
+
+
+@inline
+def _back_out(state: Record, temperament: Record, scene: Scene, stream: Record) -> int:
     agent = scene.tracks.state
     if (
         state.phase == BACKING
@@ -54,13 +94,16 @@ def give_way(state: Record, temperament: Record, scene: Scene, stream: Record) -
     if state.phase != GOING and _is_over(state, scene, stream):
         state.phase, state.steps = GOING, 0
     if state.phase == GOING:
-        held_up = min(_count_standoff(state, scene), scene.guidance.state.stalled)
+        held_up = _count_standoff(state, scene)
+        if held_up == 0:
+            held_up = _count_wavering(state, scene)
+        held_up = min(held_up, scene.guidance.state.stalled)
         if held_up < temperament.standoff or draw_uniform(stream) >= temperament.tiring:
             return NO_MOVE
         state.phase, state.toward = BACKING, scene.guidance.state.route_move
         state.steps, state.forked = 0, False
     if state.phase == ASIDE:
-        state.steps -= 1
+        state.steps -= not _is_coming(state, scene)
         scene.guidance.state.stalled = 0  # or impatience would step out in front of the other
         state.phase = ASIDE if state.steps > 0 else GOING
         return REST
@@ -96,6 +139,20 @@ def _count_standoff(state: Record, scene: Scene) -> int:
 
 
 @inline
+def _count_wavering(state: Record, scene: Scene) -> int:
+    """A standoff at a distance: each turns back on seeing the other, and so loses sight of it."""
+    agent, move, nearest = scene.tracks.state, int(scene.guidance.state.route_move), math.inf
+    if state.wavered < DANCE or move <= REST or not is_narrow(scene.motion, CENTRE, move):
+        return 0
+    for number in range(agent.count):
+        track = scene.tracks.movers[number]
+        distance = _moves_away(agent, track.x, track.y)
+        if distance < nearest:
+            state.other, nearest = track.id, distance
+    return int(state.wavered)
+
+
+@inline
 def _downhill(scene: Scene, index: int) -> int:
     places, best, least = scene.guidance.places, REST, math.inf
     for move in range(UP, MOVE_COUNT):
@@ -124,6 +181,18 @@ def _is_over(state: Record, scene: Scene, stream: Record) -> bool:
                     return bool(places[index].cost >= places[0].cost)
             return False
     return True
+
+
+@inline
+def _is_coming(state: Record, scene: Scene) -> bool:
+    """Whether the other has just stepped toward the agent."""
+    agent = scene.tracks.state
+    for number in range(agent.count):
+        track = scene.tracks.movers[number]
+        if track.id == state.other and track.unseen == 0 and track.move > REST:
+            before = _moves_away(agent, track.from_x, track.from_y)
+            return _moves_away(agent, track.x, track.y) < before
+    return False
 
 
 @inline

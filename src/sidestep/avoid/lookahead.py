@@ -5,22 +5,26 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sidestep.avoid.aisles import price_aisles
+from sidestep.avoid.aisles import Aisles, choose_lanes, is_cramped, new_aisles, price_passages
 from sidestep.avoid.backup import Backup, back_up, new_backup
 from sidestep.avoid.giving_way import GIVING_WAY, give_way
+from sidestep.avoid.horizon import price_horizon
 from sidestep.avoid.scene import Scene, best_move
 from sidestep.avoid.temperament import new_temperament
 from sidestep.core.compiled import Array, Record, component, inline, kernel, new_record
-from sidestep.core.grid import MOVE_COST, MOVE_COUNT, NO_MOVE
-from sidestep.core.window import SPOTS
+from sidestep.core.grid import MOVE_COST, MOVE_COUNT, NO_MOVE, REST
+from sidestep.core.window import CENTRE, SPOTS, spot_after
 from sidestep.predict.courtesy import COURTESY, watch_courtesy
 from sidestep.predict.futures import MAX_FUTURES, Futures, imagine, new_futures
-from sidestep.predict.lanes import new_lanes, watch_lanes
-from sidestep.predict.motion import lay_ground
-from sidestep.predict.tracks import Tracks, collision_chance
+from sidestep.predict.lanes import watch_lanes
+from sidestep.predict.motion import CLEAR, lay_ground
+from sidestep.predict.passages import find_passages
+from sidestep.predict.risk import collision_chance
+from sidestep.predict.tracks import Tracks
 from sidestep.routing.guidance import MAX_DEPTH, MAX_PLACES, NO_PLACE
 
 ENOUGH_PLACES = 60  # five moves deep in the open, and much deeper in aisles
+WARY_STEPS = 40  # after the last mover, for which it still keeps to quiet lanes
 PREDICTABLE = 0.55  # the mean chance of a mover's likeliest move
 FUTURES_ROW = MAX_FUTURES + 8  # rows a power of two apart would crowd the processor's cache
 
@@ -30,16 +34,19 @@ class Lookahead(NamedTuple):
     temperament: Record
     giving_way: Record
     courtesy: Record
-    lanes: Array
+    aisles: Aisles
     stream: Record
     futures: Futures
     backup: Backup
 
     def outlook(self, scene: Scene) -> tuple[int, int]:
+        _watch(self, scene)
         return _effort(self.temperament, scene.tracks)[0], ENOUGH_PLACES
 
     def choose(self, scene: Scene) -> int:
-        return _choose(self, scene)
+        _value_moves(self, scene)
+        polite = give_way(self.giving_way, self.temperament, scene, self.stream)
+        return best_move(scene, self.stream) if polite == NO_MOVE else polite
 
 
 def new_lookahead(caution: float, size: tuple[int, int], stream: Record) -> Lookahead:
@@ -47,16 +54,27 @@ def new_lookahead(caution: float, size: tuple[int, int], stream: Record) -> Look
         new_temperament(caution),
         new_record(GIVING_WAY),
         new_record(COURTESY),
-        new_lanes(size),
+        new_aisles(size),
         stream,
         new_futures(MAX_DEPTH, MAX_PLACES, FUTURES_ROW, stream),
         new_backup(FUTURES_ROW),
     )
 
 
+@inline
+def _watch(lookahead: Lookahead, scene: Scene) -> None:
+    """Take in the ground and the movers on it, before the survey is made."""
+    aisles, tracks, guidance = lookahead.aisles, scene.tracks, scene.guidance
+    lay_ground(scene.motion, scene.chart, tracks)
+    find_passages(aisles.passages, guidance.shunned, scene.motion, scene.chart, tracks)
+    watch_lanes(aisles.lanes, aisles.passages, tracks)
+    watch_courtesy(lookahead.courtesy, tracks, scene.motion)
+    guidance.state.wary = WARY_STEPS if tracks.state.count > 0 else max(guidance.state.wary - 1, 0)
+
+
 @kernel
-def _effort(temperament: Record, tracks: Tracks) -> tuple[int, int, bool]:
-    """How many steps and futures to imagine, and whether the movers are predictable.
+def _effort(temperament: Record, tracks: Tracks) -> tuple[int, int, int, bool]:
+    """How many steps, futures and at most rounds to imagine, and whether the movers are predictable.
 
     Predictable movers need few futures, and repay a long horizon. Erratic ones need many, and
     seldom get far.
@@ -69,41 +87,63 @@ def _effort(temperament: Record, tracks: Tracks) -> tuple[int, int, bool]:
                 chance = track.chances[move] if track.intent == NO_MOVE else track.odds[move]
                 likeliest = chance if chance > likeliest else likeliest
             in_sight, sureness = in_sight + 1, sureness + likeliest
-    predictable = sureness > PREDICTABLE * in_sight
+    predictable = sureness >= PREDICTABLE * in_sight
     count = MAX_FUTURES // 2 if predictable else MAX_FUTURES
     affordable = temperament.work / count / max(in_sight, 1)
     steps = int(min(max(affordable, temperament.least_steps), temperament.most_steps))
-    return steps, count, bool(predictable)
+    rounds = temperament.most_work / count / max(in_sight, 1) / steps
+    return steps, count, int(min(max(rounds, 1), temperament.most_rounds)), bool(predictable)
 
 
 @kernel
-def _choose(lookahead: Lookahead, scene: Scene) -> int:
+def _value_moves(lookahead: Lookahead, scene: Scene) -> None:
+    """Fill `scene.values`. A close choice with much at stake gets more rounds of futures."""
     temperament, futures, tracks = lookahead.temperament, lookahead.futures, scene.tracks
-    lay_ground(scene.motion, scene.chart, tracks)
-    watch_lanes(lookahead.lanes, tracks)
-    watch_courtesy(lookahead.courtesy, tracks, scene.motion)
-
-    steps, count, predictable = _effort(temperament, tracks)
+    aisles, backup = lookahead.aisles, lookahead.backup
+    steps, count, rounds, predictable = _effort(temperament, tracks)
     _aim_futures(futures, scene, steps)
-    imagine(futures, scene.motion, tracks, steps, count, 2 * steps if predictable else steps + 2)
-    tolls = lookahead.backup.tolls
-    cramped = price_aisles(temperament, scene, lookahead.lanes, futures.place_at, tolls)
+    radius, cramped = 2 * steps if predictable else steps + 2, is_cramped(aisles, scene)
+    penalty, later_penalty = _penalties(temperament, scene, predictable, cramped)
+    for done in range(rounds):
+        imagine(futures, scene.motion, tracks, steps, count, radius)
+        price_horizon(backup.beyond, temperament, scene, futures.crowd, cramped)
+        choose_lanes(aisles, temperament, scene, later_penalty, backup.beyond)
+        price_passages(aisles, temperament, scene, futures, backup.tolls[: steps + 1])
+        back_up(backup, temperament, scene, futures, (steps, count), later_penalty)
+        _average_in(scene, backup.means[1], penalty, done)
+        if _doubt(scene, backup.costs[1], count, done + 1) < temperament.doubt:
+            break
 
-    penalty, later_penalty = _penalties(temperament, scene, cramped and predictable)
-    back_up(lookahead.backup, temperament, scene, futures, (steps, count), later_penalty)
-    after, links = lookahead.backup.means[1], scene.guidance.places[0].links
+
+@inline
+def _average_in(scene: Scene, after: Array, penalty: float, done: int) -> None:
+    """Join a round's cost to go `after[place]` with the values of the rounds already done."""
+    links = scene.guidance.places[0].links
     for move in range(MOVE_COUNT):
-        scene.values[move] = -math.inf
-        if links[move] != NO_PLACE:
-            risk = collision_chance(tracks, move)
-            onward = (1 - risk) * after[links[move]] + risk * (penalty + after[0])
-            scene.values[move] = -MOVE_COST[move] - onward
+        if links[move] == NO_PLACE:
+            scene.values[move] = -math.inf
+            continue
+        risk = collision_chance(scene.tracks, move)
+        bounced = penalty * (1 + _tries_again(scene, move)) + after[0]
+        value = -MOVE_COST[move] - (1 - risk) * after[links[move]] - risk * bounced
+        scene.values[move] = (value + done * scene.values[move]) / (done + 1) if done else value
 
-    best = best_move(scene, lookahead.stream)
-    polite = give_way(lookahead.giving_way, temperament, scene, lookahead.stream)
-    if polite != NO_MOVE and scene.values[polite] > scene.values[best] - temperament.deference:
-        return polite
-    return best
+
+@inline
+def _doubt(scene: Scene, costs: Array, count: int, rounds: int) -> float:
+    """By how many steps another move may be better than the best, within the futures' error."""
+    links, best, doubt = scene.guidance.places[0].links, REST, 0.0
+    for move in range(MOVE_COUNT):
+        best = move if scene.values[move] > scene.values[best] else best
+    for move in range(MOVE_COUNT):
+        if links[move] != NO_PLACE:
+            total = squares = 0.0
+            for future in range(count):
+                difference = costs[links[move], future] - costs[links[best], future]
+                total, squares = total + difference, squares + difference * difference
+            variance = max(squares / count - (total / count) ** 2, 0.0) / (count * rounds)
+            doubt = max(doubt, math.sqrt(variance) - (scene.values[best] - scene.values[move]) / 2)
+    return doubt
 
 
 @inline
@@ -119,17 +159,32 @@ def _aim_futures(futures: Futures, scene: Scene, steps: int) -> None:
 
 
 @inline
-def _penalties(temperament: Record, scene: Scene, repeats: bool) -> tuple[float, float]:
+def _penalties(
+    temperament: Record, scene: Scene, predictable: bool, cramped: bool
+) -> tuple[float, float]:
     """The price of a collision at the next step, and at later ones.
 
     It falls while the agent is stalled, so that a risk which never passes cannot freeze it.
     """
     heedless = 1 - scene.tracks.state.courtesy
+    repeats = 1 + predictable * cramped * heedless * (temperament.cramped - 1)
     patience = temperament.patience * max(heedless, temperament.shared_patience)
     share = 1 / (1 + (scene.guidance.state.stalled / patience) ** 2)
+    share *= repeats * (temperament.purposeful if predictable else 1.0)
     penalty = temperament.penalty * max(share, temperament.least_share)
-    penalty *= 1 + repeats * heedless * (temperament.cramped - 1)
     return (
         penalty * max(heedless, temperament.shared_penalty),
         max(penalty * heedless, min(penalty, temperament.penalty * temperament.jam_penalty)),
     )
+
+
+@inline
+def _tries_again(scene: Scene, move: int) -> bool:
+    """Whether a move is for an empty cell that a mover has just contested.
+
+    The collision put both back where they were, so this could go on for ever.
+    """
+    agent = scene.tracks.state
+    stayed = agent.x == agent.from_x and agent.y == agent.from_y
+    empty = scene.motion.ground[spot_after(CENTRE, move)] == CLEAR
+    return bool(move == agent.move != REST and stayed and empty)

@@ -1,7 +1,8 @@
 """All that an avoider may consult, and the last step of every avoider's choice.
 
 An avoider has two methods. `outlook(scene)` says how many moves deep, and how many places wide,
-the guidance should be. `choose(scene)` fills `scene.values` and returns a move.
+the guidance should be; if deeper than one move, the routes onward are surveyed too.
+`choose(scene)` fills `scene.values` and returns a move.
 """
 
 import math

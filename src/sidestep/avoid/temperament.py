@@ -10,14 +10,14 @@ from sidestep.core.compiled import Record, new_record, record_type
 @dataclass(frozen=True)
 class Temperament:
     # A collision, priced in steps.
-    penalty: float = 135.0
-    fading: float = 0.935  # per step ahead, since the real agent will plan better than its model
+    penalty: float = 190.0
+    fading: float = 0.96  # per step ahead, since the real agent will plan better than its model
     patience: float = 40.0  # steps without progress, after which the penalty has halved
-    least_share: float = 0.06  # of the penalty, however long it waits: retreat beats being rammed
-    trap: float = 1.05  # collisions for each trap, since one may lead to another
-    cramped: float = 2.1  # and for each with a purposeful mover where there is no room to part
+    least_share: float = 0.16  # of the penalty, however long it waits: retreat beats being rammed
+    trap: float = 1.2  # collisions for each trap, since one may lead to another
+    purposeful: float = 1.45  # and for each with a predictable mover, which will try again
+    cramped: float = 1.9  # times that, where there is no room to part
     foresight: float = 0.5  # the share of a future's own luck that its choices may anticipate
-    pace: float = 1.15  # steps that each cell beyond the horizon will take
 
     # Among movers that give way.
     shared_penalty: float = 0.08  # a share of `penalty`, for the next step
@@ -25,20 +25,31 @@ class Temperament:
     shared_patience: float = 0.1  # a share of `patience`
 
     # The effort of a decision.
-    work: float = 3200.0  # imagined moves
+    work: float = 3600.0  # imagined moves in a round
     least_steps: float = 4.0
     most_steps: float = 12.0
+    most_work: float = 14400.0  # in all rounds, which bounds the time taken
+    most_rounds: float = 4.0
+    doubt: float = 0.35  # steps that may be at stake, for it to imagine another round
 
-    # In an aisle, the chance per step of being shut in.
-    approach_toll: float = 0.05  # with a mover coming
-    aisle_toll: float = 0.002  # without
-    lane_toll: float = 0.004  # more or less, as the lane is busier or quieter than most
+    # Beyond the horizon, in steps.
+    pace: float = 1.15  # for each cell
+    crowding: float = 1.7  # for each mover on or beside a cell, more than usual
+    softness: float = 1.3  # times log 2, for a cell with one way on instead of two
+    last_step: float = 7.0  # for entering the goal, which there is no way round
+    dense: float = 0.1  # the share of cells held, below which those two fall in proportion
+
+    # The chance, at each step in a passage, of being shut in.
+    aisle_toll: float = 2.5  # times the traffic toward a mover that shuts one way out
+    doorway_toll: float = 1.0  # the same, where both ways out are near
+    pincer: float = 6.0  # times the traffic each way, with nobody in sight
+    linger: float = 4.0  # steps' toll, for being inside at the horizon
 
     # Giving way.
     standoff: float = 2.0  # steps before it may back out
     tiring: float = 0.4  # the chance that it does, at each step after
     wait_aside: float = 5.0  # steps
-    deference: float = 6.0  # the most, in steps, that a move may lose by it
+    deference: float = 25.0  # the most, in steps, that a move may lose by it
 
 
 TEMPERAMENT = record_type(**dict.fromkeys(asdict(Temperament()), np.float64))
@@ -47,4 +58,6 @@ TEMPERAMENT = record_type(**dict.fromkeys(asdict(Temperament()), np.float64))
 def new_temperament(caution: float) -> Record:
     temperament = new_record(TEMPERAMENT, **asdict(Temperament()))
     temperament["penalty"] *= caution
+    for name in ("crowding", "softness", "last_step"):
+        temperament[name] *= min(caution, 1)
     return temperament

@@ -23,3 +23,8 @@ def spot_at(dx: int, dy: int) -> int:
 @inline
 def spot_after(spot: int, move: int) -> int:
     return int((spot + SPOT_STEP[move]) & (SPOTS - 1))  # the mask shows that it is not negative
+
+
+@inline
+def offset_of(spot: int) -> tuple[int, int]:
+    return spot % SIDE - HALF, spot // SIDE - HALF

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sidestep.core.compiled import Array, Record, inline, kernel, record_type
-from sidestep.core.grid import FIRST_DIAGONAL, NO_MOVE
+from sidestep.core.grid import FIRST_DIAGONAL, MOVE_COUNT, NO_MOVE
 from sidestep.core.random import draw_below
 from sidestep.core.window import SPOTS, spot_after, spot_at
 from sidestep.predict.gait import ABSOLUTE, GAIT_FIELDS, advance_gait, copy_gait
@@ -48,6 +48,8 @@ class Futures(NamedTuple):
         Array  # float32 [layer, step, place, future]: the chance that a mover ends the step there
     )
     departures: Array  # uint32, alike: a byte per straight move, the chance of leaving by it
+    moves: Array  # uint8 [step, spot, move]: the futures, of MAX_FUTURES, in which it is made
+    crowd: Array  # float32 [spot]: the chance that a mover is there at the end
     place_at: Array  # uint16 [spot]
     within: Array  # uint16 [step]: how many places are of interest
     walkers: Array  # WALKER
@@ -59,6 +61,8 @@ def new_futures(steps: int, places: int, count: int, stream: Record) -> Futures:
     return Futures(
         np.zeros(shape, np.float32),
         np.zeros(shape, np.uint32),
+        np.zeros((steps, SPOTS, MOVE_COUNT), np.uint8),
+        np.zeros(SPOTS, np.float32),
         np.arange(SPOTS, dtype=np.uint16),
         np.zeros(steps, np.uint16),
         np.zeros(MAX_TRACKS, WALKER),
@@ -80,13 +84,19 @@ def imagine(
                 for future in range(count):
                     futures.arrivals[layer, step, place, future] = 0.0
                     futures.departures[layer, step, place, future] = 0
+    for step in range(steps):
+        for spot in range(SPOTS):
+            for move in range(MOVE_COUNT):
+                futures.moves[step, spot, move] = 0
+    for spot in range(SPOTS):
+        futures.crowd[spot] = motion.ground[spot] == HELD
     walkers = 0
     for index in range(tracks.state.count):
         track, walker = tracks.movers[index], futures.walkers[walkers]
         dx, dy = track.x - tracks.state.x, track.y - tracks.state.y
         if track.unseen == 0 and abs(dx) + abs(dy) <= radius:
             walker.track, walker.home = index, spot_at(dx, dy)
-            walker.spot = walker.home
+            walker.spot, futures.crowd[walker.home] = walker.home, 0
             walkers += 1
     _send_home(futures, motion, tracks, walkers)
     for index in range(walkers):
@@ -94,16 +104,20 @@ def imagine(
             bits = draw_below(futures.stream, 1 << 24)
             futures.walkers[index].order[step] = bits >> 16
             futures.walkers[index].shift[step] = bits & 0xFFFF
+    share = MAX_FUTURES // count
     for future in range(count):
         for step in range(steps):
             for index in range(walkers):
                 _choose(futures, motion, tracks, futures.walkers[index], step, future)
             for index in range(walkers):
                 walker = futures.walkers[index]
+                futures.moves[step, walker.spot, walker.move] += share
                 motion.ground[walker.spot] = CLEAR
                 walker.spot = spot_after(walker.spot, walker.move)
                 motion.ground[walker.spot] = HELD
                 advance_gait(walker, walker.move)
+        for index in range(walkers):
+            futures.crowd[futures.walkers[index].spot] += np.float32(share / MAX_FUTURES)
         _send_home(futures, motion, tracks, walkers)
 
 

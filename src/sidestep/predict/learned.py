@@ -2,6 +2,7 @@
 
 The model is a multinomial logistic regression, fitted online by Newton steps with a diagonal
 Hessian. Each mover's manner is a ratio of the moves it made to those expected of it, shrunk to 1.
+How far is learned too, by the likelihood's gradient, so that movers which are alike are taken so.
 """
 
 import math
@@ -34,15 +35,17 @@ from sidestep.routing.chart import TRAFFIC_SHIFT, Chart, cell_at
 
 GAIN = 0.5  # below 1 because every table corrects the same error at once
 PRIOR_EVIDENCE = 1.5
-MOST_EVIDENCE = 150.0  # never so sure that a change of habit goes unnoticed
+MOST_EVIDENCE = 500.0  # never so sure that a change of habit goes unnoticed
 LEAST_FACTOR, MOST_FACTOR = 1e-4, 1e4
-MANNER_PRIOR = 8.0  # moves of a typical mover that each individual starts with
+LEAST_LIKENESS, FIRST_LIKENESS, MOST_LIKENESS = 4.0, 8.0, 200.0
+LIKENESS_GAIN = 0.1
 MANNER_FADING = 0.98
 
 
 @component
 class Learner(NamedTuple):
     evidence: Array  # float32, as `Motion.factors`: the Hessian's diagonal
+    likeness: Array  # float64 [kind]: moves of a typical mover that each individual starts with
 
     def predict(self, chart: Chart, tracks: Tracks, motion: Motion) -> None:
         if tracks.state.count > 0:
@@ -58,7 +61,8 @@ def new_learner(motion: Motion) -> Learner:
     room[:, WALKING, CLEAR, :, BACK] = 0.6
     phase[:, 1:5, 0, AHEAD] = [1, 2, 3, 5]
     phase[:, 5:, :, REST] = [[2], [4], [15], [100]]
-    return Learner(np.full(motion.factors.shape, PRIOR_EVIDENCE, np.float32))
+    evidence = np.full(motion.factors.shape, PRIOR_EVIDENCE, np.float32)
+    return Learner(evidence, np.full(kinds, FIRST_LIKENESS))
 
 
 @kernel
@@ -77,6 +81,7 @@ def _learn_and_predict(learner: Learner, chart: Chart, tracks: Tracks, motion: M
         track = tracks.movers[index]
         if track.unseen == 0:
             spot = spot_at(track.x - state.x, track.y - state.y)
+            _set_manner(track, learner.likeness[track.kind])
             _predict(motion, track, spot, state.mover_moves)
 
 
@@ -90,12 +95,16 @@ def _note_traffic(chart: Chart, track: Record) -> None:
 
 
 @inline
+def _set_manner(track: Record, likeness: float) -> None:
+    for relative in range(MOVE_COUNT):
+        made, expected = track.made[relative], track.expected[relative]
+        track.manner[relative] = (made + likeness) / (expected + likeness)
+
+
+@inline
 def _predict(motion: Motion, track: Record, spot: int, options: int) -> None:
     for relative in range(MOVE_COUNT):
         track.chances[relative] = track.odds[relative] = 0.0
-        track.manner[relative] = (track.made[relative] + MANNER_PRIOR) / (
-            track.expected[relative] + MANNER_PRIOR
-        )
     rows, total = weigh_moves(motion, track, track, spot, options), 0.0
     track.rows[0], track.rows[1], track.rows[2], track.rows[3] = rows
     for relative in range(options):
@@ -116,6 +125,7 @@ def _learn(learner: Learner, motion: Motion, track: Record, options: int) -> Non
     made = RELATIVE[track.faced, track.move]
     if track.odds[made] == 0:  # the chart was wrong, or this is the first diagonal move
         return
+    _learn_likeness(learner, track, made, options)
     typical = following = 0.0
     for relative in range(options):
         typical += track.odds[relative] / track.manner[relative]
@@ -132,6 +142,17 @@ def _learn(learner: Learner, motion: Motion, track: Record, options: int) -> Non
     if following > 0:
         followed = float(track.held >> made & 1)
         _newton_step(learner, motion, (int(track.kind), GROUND_ROW, HELD), following, followed)
+
+
+@inline
+def _learn_likeness(learner: Learner, track: Record, made: int, options: int) -> None:
+    likeness, gradient = learner.likeness[track.kind], 0.0
+    for relative in range(options):
+        pull = 1 / (track.made[relative] + likeness) - 1 / (track.expected[relative] + likeness)
+        gradient += ((relative == made) - track.odds[relative]) * likeness * pull
+    # The gradient vanishes as likeness grows, and must not, or it could never come down again.
+    likeness *= math.exp(LIKENESS_GAIN * gradient * (1 + likeness / FIRST_LIKENESS))
+    learner.likeness[track.kind] = min(max(likeness, LEAST_LIKENESS), MOST_LIKENESS)
 
 
 @inline

@@ -20,7 +20,7 @@ MAX_TRACKS = 512  # more than the cells within ATTENTION
 NEWCOMER_COST = 8.0  # negative log chance of a detection that continues no track
 ODD_MOVE_CHANCE = 1e-3  # of a move that the predictor ruled out
 MISSED_COST = 4.0
-SETTLED = 4  # steps at rest, after which a mover beside the agent is not thought to be pushing
+PARKED = 3  # steps at rest
 NOBODY = -1
 
 TRACK = record_type(
@@ -38,6 +38,7 @@ TRACK = record_type(
     **GAIT_FIELDS,
     chances=(np.float32, MOVE_COUNT),  # of each next move: the predictor's result
     manner=(np.float32, MOVE_COUNT),  # its own factor on each relative move
+    mirrored=np.uint8,  # the times in a row that it has dodged to and fro along with the agent
     nearing=(np.uint8, 2),  # a bit for each move that takes it beside the agent, or beside others
     nearing_chance=(np.float32, 2),
     # The rest is the learned predictor's memory of this mover and of its last prediction.
@@ -57,6 +58,7 @@ TRACKER_STATE = record_type(
     from_y=np.int64,
     told=np.int64,  # the move that it last chose, or NO_MOVE on a new trip
     move=np.int64,  # the move that it just made or tried, or NO_MOVE
+    rested=np.int64,  # steps that it has just stood still
     reach=np.int64,  # the farthest that a mover has been seen
     mover_moves=np.int64,  # 5, or 9 once a mover has moved diagonally
     courtesy=np.float64,  # from 0 to 1: how far movers can be trusted to give way
@@ -91,23 +93,6 @@ def mover_at(tracks: Tracks, x: int, y: int) -> int:
         if track.x == x and track.y == y and track.unseen == 0:
             return index
     return NOBODY
-
-
-@kernel
-def collision_chance(tracks: Tracks, move: int) -> float:
-    """The predicted chance that a move ends in a collision."""
-    total = 0.0
-    for index in range(tracks.state.count):
-        track = tracks.movers[index]
-        dx, dy = track.x - tracks.state.x, track.y - tracks.state.y
-        if track.unseen == 0 and abs(dx) <= 2 and abs(dy) <= 2:
-            for mover_move in range(tracks.state.mover_moves):
-                if collides(dx, dy, move, mover_move):
-                    # Whoever is farther up, or else farther left, has the right of way.
-                    heeds = track.intent == NO_MOVE and (dy, dx) > (0, 0)
-                    heeds = heeds and (dx, dy) != (DX[move], DY[move])  # it cannot vanish
-                    total += track.chances[mover_move] * (1 - tracks.state.courtesy * heeds)
-    return min(total, 1.0)
 
 
 @inline
@@ -187,7 +172,7 @@ def _open_track(tracks: Tracks, sighting: Record, anonymous: bool) -> int:
     track.id = tracks.state.serial if anonymous else sighting.id
     track.was_seen = track.hit = False
     track.move = NO_MOVE
-    track.heading = track.rested = track.leg = track.last_leg = track.turn = 0
+    track.heading = track.rested = track.leg = track.last_leg = track.turn = track.mirrored = 0
     for move in range(MOVE_COUNT):
         track.made[move] = track.expected[move] = track.odds[move] = 0.0
     return index
@@ -209,6 +194,7 @@ def _determine_actions(tracks: Tracks, observer: Record) -> None:
     made = move_between(state.x - state.from_x, state.y - state.from_y)
     state.move = made if state.told != NO_MOVE else NO_MOVE
     stayed = state.move == REST
+    state.rested = stayed * min(state.rested + 1, PARKED)
     bounced = stayed and (state.told != REST if observer.numb else observer.collided)
     suspects = suspect = 0
     for index in range(state.count):
@@ -224,8 +210,11 @@ def _determine_actions(tracks: Tracks, observer: Record) -> None:
             elif (bounced or observer.numb) and _move_to_meet(state, track) != NO_MOVE:
                 # Taking this for a rest would make a mover that keeps pushing look parked.
                 suspects, suspect, track.move = suspects + 1, index, NO_MOVE
-                if state.told != REST or track.rested < SETTLED:
-                    advance_gait(track, _move_to_meet(state, track))
+                meeting = _move_to_meet(state, track)
+                pushed = bounced or track.chances[meeting] > track.chances[REST]
+                advance_gait(track, meeting if pushed else REST)
+            elif bounced and track.rested == 0 and _faces_agent(state, track):
+                track.move = NO_MOVE  # it may have been held up behind the agent
         if track.move >= FIRST_DIAGONAL:
             state.mover_moves = MOVE_COUNT
         if track.move != NO_MOVE and not track.hit:
@@ -235,6 +224,11 @@ def _determine_actions(tracks: Tracks, observer: Record) -> None:
         if suspects == 1:
             track = tracks.movers[suspect]
             track.move, track.hit = _move_to_meet(state, track), True
+
+
+@inline
+def _faces_agent(state: Record, track: Record) -> bool:
+    return bool(track.x + DX[track.heading] == state.x and track.y + DY[track.heading] == state.y)
 
 
 @inline

@@ -6,11 +6,21 @@ import numpy as np
 
 from sidestep.core.compiled import Array, Record, composite, inline, new_record, record_type
 from sidestep.core.grid import DX, DY, MOVE_COUNT, OPPOSITE, REST
-from sidestep.core.window import CENTRE, SPOT_STEP, SPOTS
-from sidestep.routing.chart import GOAL, IMPASSABLE, Chart, can_move, cell_at, neighbour
+from sidestep.core.window import CENTRE, SPOTS, offset_of, spot_after
+from sidestep.routing.chart import (
+    GOAL,
+    IMPASSABLE,
+    Chart,
+    can_move,
+    cell_at,
+    neighbour,
+    offset_to_goals,
+)
 
 MAX_DEPTH = 14
 MAX_PLACES = 256
+ONWARD = 12  # how much nearer the goal `survey_onward` goes
+MAX_ONWARD = 256
 NO_PLACE = -1
 
 PLACE = record_type(
@@ -23,7 +33,9 @@ PLACE = record_type(
 GUIDANCE_STATE = record_type(
     route_move=np.int64,  # the explorer's own choice, or NO_MOVE if it has none
     stalled=np.int64,  # steps since the agent last got nearer its goal
+    wary=np.int64,  # steps for which the avoider wants a say, even with no mover tracked
     count=np.int64,
+    onward=np.int64,  # more places after those, which have only their downhill links
     depth=np.int64,
     within=(np.int64, MAX_DEPTH + 1),  # how many places lie within each number of moves
 )
@@ -33,11 +45,15 @@ class Guidance(NamedTuple):
     state: Record
     places: Array  # PLACE, nearest first; the agent stands on the first
     place_at: Array  # int16 [spot]; stale entries are told by their place's own spot
+    shunned: Array  # bool [spot]: the avoider wants these left out
 
 
 def new_guidance() -> Guidance:
     return Guidance(
-        new_record(GUIDANCE_STATE), np.zeros(MAX_PLACES, PLACE), np.zeros(SPOTS, np.int16)
+        new_record(GUIDANCE_STATE),
+        np.zeros(MAX_PLACES + MAX_ONWARD, PLACE),
+        np.zeros(SPOTS, np.int16),
+        np.zeros(SPOTS, np.bool_),
     )
 
 
@@ -53,11 +69,38 @@ def survey(
         )
 
 
+@composite
+def survey_onward(explorer: Any, chart: Chart, guidance: Guidance) -> None:
+    """Follow every route that leads downhill from the rim of a survey."""
+    state, places, index = guidance.state, guidance.places, 0
+    surveyed = state.count
+    while index < state.count <= len(places) - MOVE_COUNT:
+        place = places[index]
+        dx, dy = offset_of(int(place.spot))
+        inside = max(abs(dx), abs(dy)) < MAX_DEPTH
+        if place.is_end and inside and place.cost > places[0].cost - ONWARD:
+            for move in range(1, chart.state.moves + 1):
+                if _is_open(chart, guidance, place, move):
+                    cell = neighbour(chart.state, place.cell, move)
+                    cost = explorer.cost_to_go(chart, cell)
+                    if cost < place.cost:
+                        place.links[move] = _place_on(guidance, cell, spot_after(place.spot, move))
+                        places[place.links[move]].cost = cost
+        index += 1
+    state.count, state.onward = surveyed, state.count - surveyed
+
+
+@inline
+def _is_open(chart: Chart, guidance: Guidance, place: Record, move: int) -> bool:
+    shunned = guidance.shunned[spot_after(place.spot, move)]
+    return not shunned and can_move(chart, int(place.cell), move, IMPASSABLE)
+
+
 @inline
 def _spread(chart: Chart, guidance: Guidance, start: int, depth: int, enough: int) -> None:
     state, first = guidance.state, 0
     state.count = state.depth = 0
-    _add_place(guidance, start, CENTRE)
+    _place_on(guidance, start, CENTRE)
     state.within[0] = 1
     while state.depth < depth and first < state.count < enough:
         for index in range(first, state.count):
@@ -66,11 +109,9 @@ def _spread(chart: Chart, guidance: Guidance, start: int, depth: int, enough: in
                 continue
             place.is_end = False
             for move in range(1, chart.state.moves + 1):
-                if can_move(chart, int(place.cell), move, IMPASSABLE):
-                    spot = place.spot + SPOT_STEP[move]
-                    near = int(guidance.place_at[spot])
-                    if near >= state.count or guidance.places[near].spot != spot:
-                        near = _add_place(guidance, neighbour(chart.state, place.cell, move), spot)
+                if _is_open(chart, guidance, place, move):
+                    cell = neighbour(chart.state, place.cell, move)
+                    near = _place_on(guidance, cell, spot_after(place.spot, move))
                     place.links[move], guidance.places[near].links[OPPOSITE[move]] = near, index
         first = state.within[state.depth]
         state.depth += 1
@@ -78,7 +119,11 @@ def _spread(chart: Chart, guidance: Guidance, start: int, depth: int, enough: in
 
 
 @inline
-def _add_place(guidance: Guidance, cell: int, spot: int) -> int:
+def _place_on(guidance: Guidance, cell: int, spot: int) -> int:
+    """The index of the place on a spot, which is added if there is none."""
+    index = int(guidance.place_at[spot])
+    if index < guidance.state.count and guidance.places[index].spot == spot:
+        return index
     index = int(guidance.state.count)
     place = guidance.places[index]
     place.cell, place.spot, place.is_end = cell, spot, True
@@ -87,6 +132,13 @@ def _add_place(guidance: Guidance, cell: int, spot: int) -> int:
     place.links[REST] = guidance.place_at[spot] = index
     guidance.state.count += 1
     return index
+
+
+@inline
+def is_direct(chart: Chart, guidance: Guidance) -> bool:
+    """Whether no known wall has lengthened the agent's route."""
+    dx, dy = offset_to_goals(chart.state, int(guidance.places[0].cell))
+    return bool(guidance.places[0].cost <= abs(dx) + abs(dy))
 
 
 @composite
