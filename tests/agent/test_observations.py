@@ -84,10 +84,19 @@ def test_a_faulty_observation_is_explained(change, message):
         new_navigator().act(**OBSERVATION | change)
 
 
-def test_a_door_may_shut_on_the_agent():
+def test_a_door_may_shut_on_the_agent(tmp_path):
     navigator = Navigator((5, 1), (4, 0))
     navigator.act((0, 0))
-    assert navigator.act((1, 0), view=np.diag([0, 1, 0])) == (1, 0)
+    navigator.save(tmp_path / "saved.npz")
+    for agent in (navigator, Navigator.load(tmp_path / "saved.npz")):
+        assert agent.act((1, 0), view=np.diag([0, 1, 0])) == (1, 0)
+
+
+def test_movers_in_sight_are_kept_though_their_ids_change_at_every_step():
+    navigator = Navigator((21, 21), (20, 20), agent="blind", predictor="learned")
+    for step in range(9):
+        navigator.act((10, 10), movers={(step, n): divmod(n, 21) for n in range(100)})
+        assert len(navigator.movers) == 100
 
 
 @pytest.mark.parametrize(

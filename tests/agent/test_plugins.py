@@ -113,3 +113,16 @@ def test_a_faulty_answer_is_an_error(part, answer):
 def test_a_class_is_not_an_instance(part):
     with pytest.raises(SidestepError, match="an instance"):
         Navigator((4, 3), (3, 2), **{part: Scripted})
+
+
+def test_the_default_avoider_keeps_off_cells_that_an_explorer_forbids():
+    class Fenced:
+        def cost_to_go(self, believed, goals):
+            costs = np.tile(np.arange(8.0, -1, -1), (3, 1))
+            costs[0] = np.inf
+            return costs
+
+    navigator = Navigator((9, 3), (8, 1), explorer=Fenced())
+    move = navigator.act((2, 1), movers={0: (3, 1), 1: (2, 2)}, intents={0: (-1, 0), 1: (0, 0)})
+    assert move == (-1, 0)
+    assert not np.isnan(navigator.parts.scene.values).any()

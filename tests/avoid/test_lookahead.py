@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from sidestep import Navigator, Simulation
+from sidestep.avoid.giving_way import ASIDE
 from sidestep.core.grid import DOWN, LEFT, RIGHT
 from sidestep.simulation.trips import summarise
 
@@ -203,3 +204,19 @@ def test_a_standing_crowd_beside_the_way_does_not_hold_it_back():
     crowd = dict(enumerate((x, y) for x in range(30) for y in (0, 1, 2, 8, 9, 10)))
     cells = walk(Navigator((30, 11), (29, 5)), (0, 5), lambda _: crowd)
     assert len(cells) == 30
+
+
+def test_a_long_way_round_is_taken_in_the_end_for_a_mover_parked_deep_in_a_corridor():
+    """Each time it backs out to let the mover by, it loses sight of it."""
+    ring = np.ones((30, 26), bool)
+    ring[[1, -1]] = ring[1:, [1, -1]] = ring[0, 1] = False
+    cells = walk(Navigator(ring, (25, 1)), (1, 1), lambda _: {0: (16, 1)}, steps=400)
+    assert cells[-1] == (25, 1)
+
+
+def test_a_new_trip_does_not_go_on_giving_way():
+    navigator = Navigator(TWO_AISLES, (11, 0))
+    giving_way = navigator.parts.avoider.giving_way
+    giving_way["phase"], giving_way["steps"] = ASIDE, 50
+    navigator.reset((11, 2))
+    assert navigator.act((0, 2), movers={0: (4, 0)}, intents={0: (1, 0)}) == (1, 0)

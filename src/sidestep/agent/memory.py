@@ -11,7 +11,7 @@ import numpy as np
 from sidestep.agent.pipeline import Agent
 from sidestep.avoid.detours import MAX_CLOSURES
 from sidestep.avoid.giving_way import ASIDE
-from sidestep.avoid.lookahead import Lookahead
+from sidestep.avoid.lookahead import WARY_STEPS, Lookahead
 from sidestep.core.compiled import Array, Record
 from sidestep.core.errors import SidestepError
 from sidestep.core.grid import FIRST_DIAGONAL, MOVE_COUNT, MOVES, NO_MOVE, REST
@@ -93,7 +93,9 @@ def _ranges(chart: Record, kinds: int) -> dict[str, tuple[float, float]]:
         "tracks.rows": (0, ROWS - 1),
         "tracker.count": (0, MAX_TRACKS),
         "tracker.reach": (0, ATTENTION),
-        "tracker.memory tracks.unseen guidance.stalled guidance.wary": (0, 2**31 - 2),
+        "tracker.memory tracks.unseen guidance.stalled": (0, 2**31 - 2),
+        "avoider.giving_way.steps avoider.giving_way.excused": (0, 2**31 - 2),
+        "guidance.wary": (0, WARY_STEPS),
         "tracker.mover_moves": (FIRST_DIAGONAL, MOVE_COUNT),
         "detours.count": (0, MAX_CLOSURES),
         "detours.nearest detours.last": (0, math.inf),

@@ -62,7 +62,7 @@ class Navigator:
         self.labels = Labels()
         self.parts = pin(assemble(self.design, self.size, known, self.labels))
         self._observer = np.zeros(1, OBSERVER)  # a whole row is set much faster than its fields
-        self._on_first_step = True
+        self.on_first_step = True
         self.reset(goals)
 
     def act(
@@ -89,18 +89,18 @@ class Navigator:
             Unreachable: The walls, as last seen, leave no way. The navigator stays usable.
         """
         x, y = position = checks.as_cell(position, "position", self.size)
-        if self._on_first_step and view is None and self.was_given_map:
+        if self.on_first_step and view is None and self.was_given_map:
             chart = self.parts.scene.chart
             flags = as_grid(chart, chart.flags)
             if flags[y, x] & WALL:
                 checks.as_cell(position, "start", self.size, (flags & WALL).astype(bool))
-        seen, numb = as_view(view, position, self._on_first_step), collided is None
+        seen, numb = as_view(view, position, self.on_first_step), collided is None
         collided = not numb and checks.flag(collided, "collided")
         sightings, anonymous = as_sightings(
             movers, intents, kinds, position, self.size, self.labels
         )
         self._observer[0] = x, y, len(sightings), anonymous, collided, numb
-        self._on_first_step = False
+        self.on_first_step = False
         move = decide(self.parts, Sight(self._observer[0], seen, sightings))
         if move == NO_MOVE:
             raise Unreachable(f"the walls, as last seen, leave no way from {position} to the goal")
@@ -110,7 +110,7 @@ class Navigator:
         """Begin a new trip, from anywhere. It drops its tracks, and keeps what it has learned."""
         goals = np.array(checks.as_goals(goal, self.size), np.int64)
         begin_trip(self.parts, goals, checks.flag(forget_map, "forget_map"))
-        self._on_first_step = True
+        self.on_first_step = True
 
     def save(self, path: AnyPath) -> None:
         """Write all that it knows to an `.npz` file, atomically."""

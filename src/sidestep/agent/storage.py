@@ -35,6 +35,7 @@ def save(navigator: "Navigator", path: AnyPath) -> None:
         "version": VERSION,
         "size": navigator.size,
         "was_given_map": navigator.was_given_map,
+        "on_first_step": navigator.on_first_step,
         "design": dataclasses.asdict(navigator.design),
         "kinds": navigator.labels.kinds[1:],
     }
@@ -73,6 +74,7 @@ def _build(build: Callable[..., "Navigator"], header: Any) -> "Navigator":
     design["learning"] = Learning(**design["learning"])
     navigator = build(checks.map_size(header["size"]), (0, 0), **design)
     navigator.was_given_map = checks.flag(header["was_given_map"], "was_given_map")
+    navigator.on_first_step = checks.flag(header["on_first_step"], "on_first_step")
     navigator.labels.kinds += kinds
     return navigator
 

@@ -62,11 +62,12 @@ def choose_lanes(
     """
     agent, places, costs = scene.tracks.state, scene.guidance.places, aisles.line_costs
     to_goal = offset_to_goals(scene.chart.state, int(places[0].cell))
+    has_choice = scene.guidance.state.wary > 0 and is_direct(scene.chart, scene.guidance)
     for axis in range(2):
         aisles.best_risks[axis] = math.inf
         stay = min(abs(to_goal[axis]) - LAST_AISLE, LONGEST_STAY)
         in_sight = _aisles_in_sight(aisles, axis, agent.reach)
-        if stay <= 0 or in_sight == 0 or not is_direct(scene.chart, scene.guidance):
+        if stay <= 0 or in_sight == 0 or not has_choice:
             continue
         own, goal = agent.y if axis == ROW else agent.x, to_goal[1 - axis]
         for line in range(SIDE):
@@ -138,17 +139,17 @@ def price_passages(
 
 
 @inline
-def _shut(passages: Array, scene: Scene, moves: Array, spot: int, way: int) -> float:
+def _shut(passages: Array, scene: Scene, moves: Array, spot: int, move: int) -> float:
     """The chance that a mover in sight shuts one way out of a passage."""
-    futures, weight = 0.0, 1.0
+    count, weight = 0.0, 1.0
     for _ in range(SHADOW):
-        spot = spot_after(spot, way)
+        spot = spot_after(spot, move)
         if scene.motion.ground[spot] == WALLED:
             break
-        futures += weight * moves[spot, OPPOSITE[way]]
+        count += weight * moves[spot, OPPOSITE[move]]
         if passages[spot] == WIDE:
-            futures += weight * LOITERS * moves[spot, REST]
+            count += weight * LOITERS * moves[spot, REST]
             weight *= GOES_STRAIGHT
         else:
-            futures += weight * (moves[spot, REST] + TURNS_BACK * moves[spot, way])
-    return min(futures / MAX_FUTURES, 1.0)
+            count += weight * (moves[spot, REST] + TURNS_BACK * moves[spot, move])
+    return min(count / MAX_FUTURES, 1.0)

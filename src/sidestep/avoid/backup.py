@@ -7,10 +7,11 @@ may be left there. The inner loops run across futures, and compile to vector ins
 """
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from sidestep.avoid.effort import Effort
 from sidestep.avoid.scene import Scene
 from sidestep.core.compiled import Array, Record, inline, kernel
 from sidestep.core.grid import MOVE_COST, MOVE_COUNT, OPPOSITE, UP
@@ -35,6 +36,16 @@ class Backup(NamedTuple):
     traps: Array  # [future]: the chance of that, and of someone coming at the agent
 
 
+class Terms(NamedTuple):
+    """What holds at one place and step, in every future."""
+
+    step: int
+    fine: np.float32  # for a collision
+    bounced: np.float32  # that, and the cost to go from where it leaves the agent
+    foresight: np.float32
+    trap: np.float32
+
+
 def new_backup(futures: int) -> Backup:
     shapes = [(2, MAX_PLACES, futures), (2, MAX_PLACES), MAX_PLACES + MAX_ONWARD]
     shapes += [(MAX_DEPTH + 1, MAX_PLACES), futures, futures, futures]
@@ -47,13 +58,13 @@ def back_up(
     temperament: Record,
     scene: Scene,
     futures: Futures,
-    effort: tuple[int, int],
+    effort: Effort,
     penalty: float,
 ) -> None:
     """Leave in `backup.means[1]` the cost to go from each place after the next step."""
-    (steps, count), state, places = effort, scene.guidance.state, scene.guidance.places
-    announced, foresight = anyone_announces(scene.tracks), np.float32(temperament.foresight)
-    repeats = np.float32(temperament.trap)
+    steps, count, announced = effort.steps, effort.futures, anyone_announces(scene.tracks)
+    state, places = scene.guidance.state, scene.guidance.places
+    foresight, trap = np.float32(temperament.foresight), np.float32(temperament.trap)
     for step in range(steps, 0, -1):
         fine = np.float32(penalty * temperament.fading**step)
         for index in range(state.within[min(step, state.depth)]):
@@ -62,10 +73,10 @@ def back_up(
                 for future in range(count):
                     costs[future] = backup.beyond[index]
             else:
-                bounced = fine + backup.means[~step & 1, index]
-                _react(backup, futures, place, step, costs, (bounced, foresight))
+                terms = Terms(step, fine, fine + backup.means[~step & 1, index], foresight, trap)
+                _react(backup, futures, place, terms, costs)
                 if announced:
-                    _price_traps(backup, futures, place, step, costs, (bounced, fine, repeats))
+                    _price_traps(backup, futures, place, terms, costs)
             toll, total = fine * backup.tolls[step, index], np.float32(0)
             for future in range(count):
                 costs[future] += toll
@@ -74,11 +85,9 @@ def back_up(
 
 
 @inline
-def _react(
-    backup: Backup, futures: Futures, place: Record, step: int, costs: Array, terms: tuple[Any, ...]
-) -> None:
+def _react(backup: Backup, futures: Futures, place: Record, terms: Terms, costs: Array) -> None:
     """Fill `costs` with what the best-looking move from a place costs in each future."""
-    (bounced, foresight), looks, later = terms, backup.looks, ~step & 1
+    step, bounced, looks, later = terms.step, terms.bounced, backup.looks, ~terms.step & 1
     for future in range(len(costs)):
         looks[future] = math.inf
     for move in range(MOVE_COUNT):
@@ -92,7 +101,7 @@ def _react(
         for future in range(len(costs)):
             risk = arrivals[future] + np.float32(np.uint32(departures[future] & mask)) * unit
             risk = risk if risk < CERTAIN else CERTAIN
-            guess = mean + foresight * (onward[future] - mean)
+            guess = mean + terms.foresight * (onward[future] - mean)
             look = length + guess + risk * (bounced - guess)
             cost = length + onward[future] + risk * (bounced - onward[future])
             best_look, best_cost = looks[future], costs[future]
@@ -103,13 +112,13 @@ def _react(
 
 @inline
 def _price_traps(
-    backup: Backup, futures: Futures, place: Record, step: int, costs: Array, terms: tuple[Any, ...]
+    backup: Backup, futures: Futures, place: Record, terms: Terms, costs: Array
 ) -> None:
     """Among movers that announce, charge for the chance of a trap, not for the few traps drawn.
 
     A trap needs one neighbour to come at the agent, and every other way out to be taken.
     """
-    (bounced, fine, repeats), shut, traps = terms, backup.shut, backup.traps
+    step, shut, traps = terms.step, backup.shut, backup.traps
     for future in range(len(costs)):
         shut[future], traps[future] = 1, 0
     for move in range(UP, MOVE_COUNT):
@@ -125,5 +134,5 @@ def _price_traps(
             traps[future] = traps[future] * taken + shut[future] * comes
             shut[future] *= taken
     for future in range(len(costs)):
-        drawn = np.float32(backup.looks[future] > bounced)
-        costs[future] += fine * (repeats * traps[future] - drawn)
+        drawn = np.float32(backup.looks[future] > terms.bounced)
+        costs[future] += terms.fine * (terms.trap * traps[future] - drawn)

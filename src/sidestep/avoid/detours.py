@@ -75,8 +75,7 @@ def find_route(detours: Detours, explorer: Any, scene: Scene, sight: Sight) -> f
             trying = _try_closure(detours, explorer, scene)
         if chart.state.change_count == 0:
             break
-    if state.enabled:
-        _count_stall(state, scene.guidance.state, cost, walls_changed)
+    _count_stall(state, scene.guidance.state, cost, walls_changed)
     return cost
 
 

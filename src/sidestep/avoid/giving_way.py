@@ -10,22 +10,13 @@ import numpy as np
 
 from sidestep.avoid.scene import Scene
 from sidestep.core.compiled import Record, inline, kernel, record_type
-from sidestep.core.grid import (
-    DX,
-    DY,
-    FIRST_DIAGONAL,
-    MOVE_COST,
-    MOVE_COUNT,
-    NO_MOVE,
-    OPPOSITE,
-    REST,
-    UP,
-)
+from sidestep.core.grid import FIRST_DIAGONAL, MOVE_COST, MOVE_COUNT, NO_MOVE, OPPOSITE, REST, UP
 from sidestep.core.random import draw_uniform
 from sidestep.core.window import CENTRE
 from sidestep.predict.motion import HELD
 from sidestep.predict.passages import is_narrow
-from sidestep.predict.tracks import mover_at
+from sidestep.predict.risk import collision_chance
+from sidestep.predict.tracks import NOBODY, mover_at
 from sidestep.routing.chart import cell_at, position_of
 from sidestep.routing.guidance import NO_PLACE
 
@@ -43,6 +34,7 @@ GIVING_WAY = record_type(
     forked=np.bool_,  # it has backed past a fork
     last_move=np.int64,  # the agent's own, before the one that it just made
     wavered=np.int64,  # the times in a row that it has turned back
+    excused=np.int64,  # of the steps without progress, those before it last stood aside
 )
 
 
@@ -52,19 +44,32 @@ def give_way(state: Record, temperament: Record, scene: Scene, stream: Record) -
     turned_back = scene.tracks.state.move == OPPOSITE[state.last_move] != REST
     state.wavered = turned_back * (state.wavered + 1)
     state.last_move = max(scene.tracks.state.move, REST)
-    if _is_dancing(scene, turned_back) and draw_uniform(stream) < 0.5:
+    dancing = _watch_dance(scene, turned_back) and collision_chance(scene.tracks, REST) < 0.5
+    if dancing and draw_uniform(stream) < 0.5:
         return REST
-    move, best = _back_out(state, temperament, scene, stream), -math.inf
+    move = _back_out(state, temperament, scene, stream)
     for other in range(MOVE_COUNT):
-        best = max(best, scene.values[other])
-    return (
-        move if move != NO_MOVE and scene.values[move] > best - temperament.deference else NO_MOVE
-    )
+        if move != NO_MOVE and scene.values[other] >= scene.values[move] + temperament.deference:
+            return NO_MOVE
+    return move
 
 
 @inline
-def _is_dancing(scene: Scene, turned_back: bool) -> bool:
-    """Whether a mover keeps dodging the same way as the agent does."""
+def held_up_for(state: Record, scene: Scene) -> int:
+    """The steps without progress since it last stood aside."""
+    state.excused = min(state.excused, scene.guidance.state.stalled)
+    return int(scene.guidance.state.stalled - state.excused)
+
+
+@inline
+def start_afresh(state: Record) -> None:
+    state.phase, state.last_move = GOING, REST
+    state.steps = state.wavered = state.excused = 0
+
+
+@inline
+def _watch_dance(scene: Scene, turned_back: bool) -> bool:
+    """Count the dodges that movers match. Return whether one keeps doing so."""
     agent, dancing = scene.tracks.state, False
     for index in range(agent.count):
         track = scene.tracks.movers[index]
@@ -97,14 +102,14 @@ def _back_out(state: Record, temperament: Record, scene: Scene, stream: Record) 
         held_up = _count_standoff(state, scene)
         if held_up == 0:
             held_up = _count_wavering(state, scene)
-        held_up = min(held_up, scene.guidance.state.stalled)
+        held_up = min(held_up, held_up_for(state, scene))
         if held_up < temperament.standoff or draw_uniform(stream) >= temperament.tiring:
             return NO_MOVE
         state.phase, state.toward = BACKING, scene.guidance.state.route_move
         state.steps, state.forked = 0, False
     if state.phase == ASIDE:
-        state.steps -= not _is_coming(state, scene)
-        scene.guidance.state.stalled = 0  # or impatience would step out in front of the other
+        state.steps -= _approach(state, scene) <= 0
+        state.excused = scene.guidance.state.stalled  # or impatience would step out too soon
         state.phase = ASIDE if state.steps > 0 else GOING
         return REST
     move, exits = _way_back(state, scene, stream)
@@ -120,7 +125,7 @@ def _back_out(state: Record, temperament: Record, scene: Scene, stream: Record) 
 
 @inline
 def _count_standoff(state: Record, scene: Scene) -> int:
-    """For how many steps the same mover has been just ahead in a narrow place, or 0."""
+    """On how many steps the mover now just ahead has been so; 0 unless the place is narrow."""
     places, index, narrow = scene.guidance.places, 0, False
     move = int(scene.guidance.state.route_move)
     for _ in range(NEAR):
@@ -166,33 +171,34 @@ def _downhill(scene: Scene, index: int) -> int:
 @inline
 def _is_over(state: Record, scene: Scene, stream: Record) -> bool:
     """Whether the other is forgotten, or has passed. If both are backing, a coin decides."""
-    agent = scene.tracks.state
-    places = scene.guidance.places
-    for number in range(scene.tracks.state.count):
-        track = scene.tracks.movers[number]
-        if track.id == state.other:
-            if state.phase == BACKING and track.unseen == 0 and track.move > REST:
-                away = DX[track.move] * (track.x - agent.x) + DY[track.move] * (track.y - agent.y)
-                if away > 0 and draw_uniform(stream) < 0.5:
-                    return True
-            cell = cell_at(scene.chart.state, track.x, track.y)
-            for index in range(scene.guidance.state.count):
-                if places[index].cell == cell and track.unseen == 0:
-                    return bool(places[index].cost >= places[0].cost)
-            return False
-    return True
+    places, other = scene.guidance.places, _index_of_other(state, scene)
+    if other == NOBODY or scene.tracks.movers[other].unseen > 0:
+        return other == NOBODY
+    if state.phase == BACKING and _approach(state, scene) < 0 and draw_uniform(stream) < 0.5:
+        return True
+    cell = cell_at(scene.chart.state, scene.tracks.movers[other].x, scene.tracks.movers[other].y)
+    for index in range(scene.guidance.state.count):
+        if places[index].cell == cell:
+            return bool(places[index].cost >= places[0].cost)
+    return False
 
 
 @inline
-def _is_coming(state: Record, scene: Scene) -> bool:
-    """Whether the other has just stepped toward the agent."""
-    agent = scene.tracks.state
-    for number in range(agent.count):
-        track = scene.tracks.movers[number]
-        if track.id == state.other and track.unseen == 0 and track.move > REST:
-            before = _moves_away(agent, track.from_x, track.from_y)
-            return _moves_away(agent, track.x, track.y) < before
-    return False
+def _index_of_other(state: Record, scene: Scene) -> int:
+    for index in range(scene.tracks.state.count):
+        if scene.tracks.movers[index].id == state.other:
+            return index
+    return NOBODY
+
+
+@kernel
+def _approach(state: Record, scene: Scene) -> int:
+    """How much nearer the other's last move took it."""
+    agent, other = scene.tracks.state, _index_of_other(state, scene)
+    track = scene.tracks.movers[max(other, 0)]
+    if other == NOBODY or track.unseen > 0 or track.move <= REST:
+        return 0
+    return _moves_away(agent, track.from_x, track.from_y) - _moves_away(agent, track.x, track.y)
 
 
 @inline

@@ -16,6 +16,7 @@ from sidestep.routing.chart import GOAL, offset_to_goals
 from sidestep.routing.guidance import NO_PLACE, ONWARD, is_direct
 
 EDGE_BLUR = 4.0  # cells over which the movers in sight have spread past the edge of sight
+FAR = 1e9  # a user's explorer may give any cost, and these are summed as float32
 LEAST_SOFTNESS = 1e-3
 MOST_DISCOUNT = 0.7  # of a cell's cost; if an empty one were free, the agent would hang back
 
@@ -41,7 +42,8 @@ def price_horizon(
                 surcharge = max(temperament.crowding * excess, -MOST_DISCOUNT * temperament.pace)
                 beyond[index] = surcharge + _soft_minimum(beyond, places, index, softness)
     for index in range(state.count):
-        beyond[index] += temperament.pace * (places[index].cost - places[0].cost)
+        farther = places[index].cost - places[0].cost
+        beyond[index] += temperament.pace * min(max(farther, -FAR), FAR)
         if scene.chart.flags[places[index].cell] & GOAL:
             beyond[index] -= hindrance * temperament.last_step
 
@@ -70,7 +72,7 @@ def _lack_of_choice(across: int, down: int) -> float:
 
 @inline
 def _density(scene: Scene) -> float:
-    """The share of the free cells in sight that movers hold."""
+    """The share of the free cells that movers hold, as far out as any has been seen."""
     reach, held, free = scene.tracks.state.reach, 0, 0
     for dy in range(-reach, reach + 1):
         for dx in range(-reach, reach + 1):

@@ -3,11 +3,10 @@
 import math
 from typing import NamedTuple
 
-import numpy as np
-
 from sidestep.avoid.aisles import Aisles, choose_lanes, is_cramped, new_aisles, price_passages
 from sidestep.avoid.backup import Backup, back_up, new_backup
-from sidestep.avoid.giving_way import GIVING_WAY, give_way
+from sidestep.avoid.effort import doubt, plan_effort
+from sidestep.avoid.giving_way import GIVING_WAY, give_way, held_up_for, start_afresh
 from sidestep.avoid.horizon import price_horizon
 from sidestep.avoid.scene import Scene, best_move
 from sidestep.avoid.temperament import new_temperament
@@ -20,12 +19,10 @@ from sidestep.predict.lanes import watch_lanes
 from sidestep.predict.motion import CLEAR, lay_ground
 from sidestep.predict.passages import find_passages
 from sidestep.predict.risk import collision_chance
-from sidestep.predict.tracks import Tracks
 from sidestep.routing.guidance import MAX_DEPTH, MAX_PLACES, NO_PLACE
 
 ENOUGH_PLACES = 60  # five moves deep in the open, and much deeper in aisles
 WARY_STEPS = 40  # after the last mover, for which it still keeps to quiet lanes
-PREDICTABLE = 0.55  # the mean chance of a mover's likeliest move
 FUTURES_ROW = MAX_FUTURES + 8  # rows a power of two apart would crowd the processor's cache
 
 
@@ -41,7 +38,7 @@ class Lookahead(NamedTuple):
 
     def outlook(self, scene: Scene) -> tuple[int, int]:
         _watch(self, scene)
-        return _effort(self.temperament, scene.tracks)[0], ENOUGH_PLACES
+        return plan_effort(self.temperament, scene.tracks).steps, ENOUGH_PLACES
 
     def choose(self, scene: Scene) -> int:
         _value_moves(self, scene)
@@ -66,33 +63,12 @@ def _watch(lookahead: Lookahead, scene: Scene) -> None:
     """Take in the ground and the movers on it, before the survey is made."""
     aisles, tracks, guidance = lookahead.aisles, scene.tracks, scene.guidance
     lay_ground(scene.motion, scene.chart, tracks)
-    find_passages(aisles.passages, guidance.shunned, scene.motion, scene.chart, tracks)
+    find_passages(aisles.passages, guidance.guessed_walls, scene.motion, scene.chart, tracks)
     watch_lanes(aisles.lanes, aisles.passages, tracks)
     watch_courtesy(lookahead.courtesy, tracks, scene.motion)
+    if guidance.state.wary == 0:  # a new trip, or a long time alone
+        start_afresh(lookahead.giving_way)
     guidance.state.wary = WARY_STEPS if tracks.state.count > 0 else max(guidance.state.wary - 1, 0)
-
-
-@kernel
-def _effort(temperament: Record, tracks: Tracks) -> tuple[int, int, int, bool]:
-    """How many steps, futures and at most rounds to imagine, and whether the movers are predictable.
-
-    Predictable movers need few futures, and repay a long horizon. Erratic ones need many, and
-    seldom get far.
-    """
-    in_sight, sureness = 0, np.float32(0)
-    for index in range(tracks.state.count):
-        track, likeliest = tracks.movers[index], np.float32(0)
-        if track.unseen == 0:
-            for move in range(MOVE_COUNT):
-                chance = track.chances[move] if track.intent == NO_MOVE else track.odds[move]
-                likeliest = chance if chance > likeliest else likeliest
-            in_sight, sureness = in_sight + 1, sureness + likeliest
-    predictable = sureness >= PREDICTABLE * in_sight
-    count = MAX_FUTURES // 2 if predictable else MAX_FUTURES
-    affordable = temperament.work / count / max(in_sight, 1)
-    steps = int(min(max(affordable, temperament.least_steps), temperament.most_steps))
-    rounds = temperament.most_work / count / max(in_sight, 1) / steps
-    return steps, count, int(min(max(rounds, 1), temperament.most_rounds)), bool(predictable)
 
 
 @kernel
@@ -100,18 +76,18 @@ def _value_moves(lookahead: Lookahead, scene: Scene) -> None:
     """Fill `scene.values`. A close choice with much at stake gets more rounds of futures."""
     temperament, futures, tracks = lookahead.temperament, lookahead.futures, scene.tracks
     aisles, backup = lookahead.aisles, lookahead.backup
-    steps, count, rounds, predictable = _effort(temperament, tracks)
+    effort, cramped = plan_effort(temperament, tracks), is_cramped(aisles, scene)
+    steps, radius = effort.steps, 2 * effort.steps if effort.predictable else effort.steps + 2
+    penalty, later_penalty = _penalties(lookahead, scene, effort.predictable, cramped)
     _aim_futures(futures, scene, steps)
-    radius, cramped = 2 * steps if predictable else steps + 2, is_cramped(aisles, scene)
-    penalty, later_penalty = _penalties(temperament, scene, predictable, cramped)
-    for done in range(rounds):
-        imagine(futures, scene.motion, tracks, steps, count, radius)
+    for done in range(effort.rounds):
+        imagine(futures, scene.motion, tracks, steps, effort.futures, radius)
         price_horizon(backup.beyond, temperament, scene, futures.crowd, cramped)
         choose_lanes(aisles, temperament, scene, later_penalty, backup.beyond)
         price_passages(aisles, temperament, scene, futures, backup.tolls[: steps + 1])
-        back_up(backup, temperament, scene, futures, (steps, count), later_penalty)
+        back_up(backup, temperament, scene, futures, effort, later_penalty)
         _average_in(scene, backup.means[1], penalty, done)
-        if _doubt(scene, backup.costs[1], count, done + 1) < temperament.doubt:
+        if doubt(scene, backup.costs[1], effort.futures, done + 1) < temperament.doubt:
             break
 
 
@@ -130,23 +106,6 @@ def _average_in(scene: Scene, after: Array, penalty: float, done: int) -> None:
 
 
 @inline
-def _doubt(scene: Scene, costs: Array, count: int, rounds: int) -> float:
-    """By how many steps another move may be better than the best, within the futures' error."""
-    links, best, doubt = scene.guidance.places[0].links, REST, 0.0
-    for move in range(MOVE_COUNT):
-        best = move if scene.values[move] > scene.values[best] else best
-    for move in range(MOVE_COUNT):
-        if links[move] != NO_PLACE:
-            total = squares = 0.0
-            for future in range(count):
-                difference = costs[links[move], future] - costs[links[best], future]
-                total, squares = total + difference, squares + difference * difference
-            variance = max(squares / count - (total / count) ** 2, 0.0) / (count * rounds)
-            doubt = max(doubt, math.sqrt(variance) - (scene.values[best] - scene.values[move]) / 2)
-    return doubt
-
-
-@inline
 def _aim_futures(futures: Futures, scene: Scene, steps: int) -> None:
     """Have the futures note only the places that the agent can reach by each step."""
     state = scene.guidance.state
@@ -160,18 +119,18 @@ def _aim_futures(futures: Futures, scene: Scene, steps: int) -> None:
 
 @inline
 def _penalties(
-    temperament: Record, scene: Scene, predictable: bool, cramped: bool
+    lookahead: Lookahead, scene: Scene, predictable: bool, cramped: bool
 ) -> tuple[float, float]:
     """The price of a collision at the next step, and at later ones.
 
     It falls while the agent is stalled, so that a risk which never passes cannot freeze it.
     """
-    heedless = 1 - scene.tracks.state.courtesy
+    temperament, heedless = lookahead.temperament, 1 - scene.tracks.state.courtesy
     repeats = 1 + predictable * cramped * heedless * (temperament.cramped - 1)
     patience = temperament.patience * max(heedless, temperament.shared_patience)
-    share = 1 / (1 + (scene.guidance.state.stalled / patience) ** 2)
+    share = 1 / (1 + (held_up_for(lookahead.giving_way, scene) / patience) ** 2)
     share *= repeats * (temperament.purposeful if predictable else 1.0)
-    penalty = temperament.penalty * max(share, temperament.least_share)
+    penalty = max(temperament.penalty * share, temperament.least_penalty)
     return (
         penalty * max(heedless, temperament.shared_penalty),
         max(penalty * heedless, min(penalty, temperament.penalty * temperament.jam_penalty)),

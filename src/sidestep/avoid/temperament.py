@@ -13,7 +13,7 @@ class Temperament:
     penalty: float = 190.0
     fading: float = 0.96  # per step ahead, since the real agent will plan better than its model
     patience: float = 40.0  # steps without progress, after which the penalty has halved
-    least_share: float = 0.16  # of the penalty, however long it waits: retreat beats being rammed
+    least_penalty: float = 30.0  # however long it waits: retreat beats being rammed
     trap: float = 1.2  # collisions for each trap, since one may lead to another
     purposeful: float = 1.45  # and for each with a predictable mover, which will try again
     cramped: float = 1.9  # times that, where there is no room to part
@@ -37,7 +37,7 @@ class Temperament:
     crowding: float = 1.7  # for each mover on or beside a cell, more than usual
     softness: float = 1.3  # times log 2, for a cell with one way on instead of two
     last_step: float = 7.0  # for entering the goal, which there is no way round
-    dense: float = 0.1  # the share of cells held, below which those two fall in proportion
+    dense: float = 0.1  # the share of cells held, below which softness and last_step fall with it
 
     # The chance, at each step in a passage, of being shut in.
     aisle_toll: float = 2.5  # times the traffic toward a mover that shuts one way out
@@ -58,6 +58,6 @@ TEMPERAMENT = record_type(**dict.fromkeys(asdict(Temperament()), np.float64))
 def new_temperament(caution: float) -> Record:
     temperament = new_record(TEMPERAMENT, **asdict(Temperament()))
     temperament["penalty"] *= caution
-    for name in ("crowding", "softness", "last_step"):
+    for name in ("least_penalty", "crowding", "softness", "last_step"):
         temperament[name] *= min(caution, 1)
     return temperament

@@ -47,7 +47,9 @@ class FixedRule(NamedTuple):
 def set_manner_from_chances(track: Record) -> None:
     """Let a mover go on, in imagined futures, as it is predicted to start."""
     for move in range(MOVE_COUNT):
-        track.manner[RELATIVE[track.heading, move]] = track.chances[move] + LEAST_MANNER
+        relative = RELATIVE[track.heading, move]
+        track.odds[relative] = track.chances[move]
+        track.manner[relative] = track.chances[move] + LEAST_MANNER
 
 
 @inline

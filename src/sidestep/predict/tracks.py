@@ -41,11 +41,11 @@ TRACK = record_type(
     mirrored=np.uint8,  # the times in a row that it has dodged to and fro along with the agent
     nearing=(np.uint8, 2),  # a bit for each move that takes it beside the agent, or beside others
     nearing_chance=(np.float32, 2),
+    odds=(np.float32, MOVE_COUNT),  # the chance of each relative move, were it not announced
     # The rest is the learned predictor's memory of this mover and of its last prediction.
     made=(np.float32, MOVE_COUNT),  # how often it made each relative move
     expected=(np.float32, MOVE_COUNT),  # how often a typical mover would have
-    odds=(np.float32, MOVE_COUNT),  # the chance that the model gave each relative move
-    rows=(np.uint16, 4),  # the model's rows that gave them
+    rows=(np.uint16, 4),  # the model's rows that gave the odds
     held=np.uint16,  # a bit for each relative move onto another mover's cell
     faced=np.uint8,  # its heading then
 )
@@ -115,7 +115,7 @@ def follow(tracks: Tracks, sight: Sight) -> None:
                 for candidate in range(known):
                     found = candidate if tracks.movers[candidate].id == sighting.id else found
             row += 1
-            if found == UNMATCHED and state.count < MAX_TRACKS:
+            if found == UNMATCHED:
                 found = _open_track(tracks, sighting, observer.anonymous)
             if found != UNMATCHED:
                 _take_sighting(state, tracks.movers[found], sighting)
@@ -165,9 +165,17 @@ def _match_anonymous(tracks: Tracks, sight: Sight) -> None:
 
 @inline
 def _open_track(tracks: Tracks, sighting: Record, anonymous: bool) -> int:
+    """With no room, it replaces a track that has been out of sight too long to be matched."""
     index = int(tracks.state.count)
+    if index < MAX_TRACKS:
+        tracks.state.count += 1
+    else:
+        index = 0
+        while tracks.movers[index].unseen <= 2:
+            index += 1
+            if index == MAX_TRACKS:
+                return UNMATCHED
     track = tracks.movers[index]
-    tracks.state.count += 1
     tracks.state.serial += 1
     track.id = tracks.state.serial if anonymous else sighting.id
     track.was_seen = track.hit = False

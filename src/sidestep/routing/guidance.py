@@ -1,5 +1,6 @@
 """What the explorer tells the avoider: the places near the agent, each with its cost to go."""
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -45,7 +46,7 @@ class Guidance(NamedTuple):
     state: Record
     places: Array  # PLACE, nearest first; the agent stands on the first
     place_at: Array  # int16 [spot]; stale entries are told by their place's own spot
-    shunned: Array  # bool [spot]: the avoider wants these left out
+    guessed_walls: Array  # bool [spot]: unseen cells that the avoider wants left out
 
 
 def new_guidance() -> Guidance:
@@ -76,9 +77,11 @@ def survey_onward(explorer: Any, chart: Chart, guidance: Guidance) -> None:
     surveyed = state.count
     while index < state.count <= len(places) - MOVE_COUNT:
         place = places[index]
+        if place.cost == math.inf:
+            _cut_off(guidance, index)
         dx, dy = offset_of(int(place.spot))
         inside = max(abs(dx), abs(dy)) < MAX_DEPTH
-        if place.is_end and inside and place.cost > places[0].cost - ONWARD:
+        if place.is_end and inside and places[0].cost - ONWARD < place.cost < math.inf:
             for move in range(1, chart.state.moves + 1):
                 if _is_open(chart, guidance, place, move):
                     cell = neighbour(chart.state, place.cell, move)
@@ -91,9 +94,18 @@ def survey_onward(explorer: Any, chart: Chart, guidance: Guidance) -> None:
 
 
 @inline
+def _cut_off(guidance: Guidance, index: int) -> None:
+    """Leave no link to a place. A user's explorer may forbid a cell that holds no wall."""
+    for move in range(1, MOVE_COUNT):
+        near = guidance.places[index].links[move]
+        if near != NO_PLACE:
+            guidance.places[near].links[OPPOSITE[move]] = NO_PLACE
+
+
+@inline
 def _is_open(chart: Chart, guidance: Guidance, place: Record, move: int) -> bool:
-    shunned = guidance.shunned[spot_after(place.spot, move)]
-    return not shunned and can_move(chart, int(place.cell), move, IMPASSABLE)
+    guessed = guidance.guessed_walls[spot_after(place.spot, move)]
+    return not guessed and can_move(chart, int(place.cell), move, IMPASSABLE)
 
 
 @inline
@@ -138,7 +150,8 @@ def _place_on(guidance: Guidance, cell: int, spot: int) -> int:
 def is_direct(chart: Chart, guidance: Guidance) -> bool:
     """Whether no known wall has lengthened the agent's route."""
     dx, dy = offset_to_goals(chart.state, int(guidance.places[0].cell))
-    return bool(guidance.places[0].cost <= abs(dx) + abs(dy))
+    saving = 0.0 if chart.state.moves == 4 else (2 - math.sqrt(2)) * min(abs(dx), abs(dy))
+    return bool(guidance.places[0].cost < abs(dx) + abs(dy) - saving + 0.1)
 
 
 @composite
