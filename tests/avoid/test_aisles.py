@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from sidestep import Navigator
+from sidestep.core.grid import MOVES
 from sidestep.core.window import spot_at
 from sidestep.predict.lanes import BACKWARD, FORWARD, flow
 from sidestep.predict.passages import AISLE, COLUMN, DOORWAY, ROW, WIDE
@@ -63,3 +64,18 @@ def test_it_leaves_a_busy_lane_for_a_quiet_one(watched, rows):
         cells.append((x + dx, y + dy))
     assert cells[-1] == (44, 2)
     assert {y for x, y in cells if x in (5, 16, 27)} in rows
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_guesses_do_not_turn_it_from_its_route_where_no_mover_is_near(seed):
+    """One mover, seen at the start, keeps it wary for the 40 steps after."""
+    blocked = np.random.default_rng(seed).random((24, 24)) < 0.3
+    blocked[:2, :2] = blocked[-1] = blocked[:, 0] = False
+    navigator, (x, y) = Navigator((24, 24), (23, 23)), (0, 0)
+    for step in range(45):
+        view = np.pad(blocked, 5, constant_values=True)[y : y + 11, x : x + 11]
+        dx, dy = navigator.act((x, y), view=view, movers={} if step else {0: (5, 5)})
+        places = navigator.parts.scene.guidance.places
+        if step and (x, y) != (23, 23):
+            assert places["cost"][places["links"][0][MOVES.index((dx, dy))]] < places["cost"][0]
+        x, y = x + dx, y + dy

@@ -11,14 +11,14 @@ import numpy as np
 
 from sidestep.avoid.scene import Scene
 from sidestep.core.compiled import Array, Record, inline, kernel
-from sidestep.core.grid import OPPOSITE, REST
+from sidestep.core.grid import MOVE_COUNT, OPPOSITE, REST, UP
 from sidestep.core.window import HALF, SIDE, SPOTS, offset_of, spot_after, spot_at
 from sidestep.predict.futures import MAX_FUTURES, Futures
-from sidestep.predict.lanes import BACKWARD, FORWARD, flow, new_lanes
+from sidestep.predict.lanes import BACKWARD, FORWARD, flow, is_known, new_lanes
 from sidestep.predict.motion import WALLED
-from sidestep.predict.passages import AISLE, ALONG, COLUMN, ROW, WIDE
+from sidestep.predict.passages import AISLE, ALONG, COLUMN, LONGEST_GUESS, ROW, WIDE
 from sidestep.routing.chart import offset_to_goals
-from sidestep.routing.guidance import is_direct
+from sidestep.routing.guidance import NO_PLACE, is_direct
 
 SHADOW = 8  # cells ahead of a mover in which it is felt
 # The chance that a mover will shut the way, if it is not simply coming.
@@ -34,12 +34,14 @@ LAST_AISLE = 10  # cells, for which there is no choice of lane
 class Aisles(NamedTuple):
     lanes: Array  # LANE [axis, lane]
     passages: Array  # uint8 [axis, spot]: WIDE, DOORWAY or AISLE
+    guessed_walls: Array  # bool [spot]
     line_costs: Array  # float64 [a row or column of the window]: of going on by the best lane
     best_risks: Array  # float64 [axis]: per cell, in the lane that the agent should make for
 
 
 def new_aisles(size: tuple[int, int]) -> Aisles:
-    return Aisles(new_lanes(size), np.zeros((2, SPOTS), np.uint8), np.zeros(SIDE), np.zeros(2))
+    passages, guessed_walls = np.zeros((2, SPOTS), np.uint8), np.zeros(SPOTS, np.bool_)
+    return Aisles(new_lanes(size), passages, guessed_walls, np.zeros(SIDE), np.zeros(2))
 
 
 @inline
@@ -67,7 +69,7 @@ def choose_lanes(
         aisles.best_risks[axis] = math.inf
         stay = min(abs(to_goal[axis]) - LAST_AISLE, LONGEST_STAY)
         in_sight = _aisles_in_sight(aisles, axis, agent.reach)
-        if stay <= 0 or in_sight == 0 or not has_choice:
+        if stay <= 0 or in_sight == 0 or not (has_choice and is_known(aisles.lanes, axis)):
             continue
         own, goal = agent.y if axis == ROW else agent.x, to_goal[1 - axis]
         for line in range(SIDE):
@@ -136,6 +138,25 @@ def price_passages(
                     shut = _shut(passages, scene, futures.moves[min(step, steps - 1)], spot, move)
                     tolls[step, index] += excess / 2 + closing * shut
         tolls[steps, index] *= temperament.linger
+    _price_guessed_walls(aisles, scene, tolls)
+
+
+@inline
+def _price_guessed_walls(aisles: Aisles, scene: Scene, tolls: Array) -> None:
+    """Leaving an aisle through one costs what going on along it would.
+
+    To forbid it would bend routes where there is no danger, and the guess changes at each step.
+    """
+    places = scene.guidance.places
+    for index in range(scene.guidance.state.count):
+        if not aisles.guessed_walls[places[index].spot]:
+            continue
+        for move in range(UP, MOVE_COUNT):
+            near = places[index].links[move]
+            if near != NO_PLACE and not aisles.guessed_walls[places[near].spot]:
+                for step in range(1, len(tolls)):
+                    going_on = LONGEST_GUESS * tolls[step - 1, near]
+                    tolls[step, index] = max(tolls[step, index], going_on)
 
 
 @inline

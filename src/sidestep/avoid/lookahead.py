@@ -63,7 +63,7 @@ def _watch(lookahead: Lookahead, scene: Scene) -> None:
     """Take in the ground and the movers on it, before the survey is made."""
     aisles, tracks, guidance = lookahead.aisles, scene.tracks, scene.guidance
     lay_ground(scene.motion, scene.chart, tracks)
-    find_passages(aisles.passages, guidance.guessed_walls, scene.motion, scene.chart, tracks)
+    find_passages(aisles.passages, aisles.guessed_walls, scene.motion, scene.chart, tracks)
     watch_lanes(aisles.lanes, aisles.passages, tracks)
     watch_courtesy(lookahead.courtesy, tracks, scene.motion)
     if guidance.state.wary == 0:  # a new trip, or a long time alone

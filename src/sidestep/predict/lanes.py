@@ -17,6 +17,7 @@ USUAL_FLOW = 0.02  # expected before any passage is watched
 # In cells watched for one step each.
 PRIOR_WATCH = 700.0  # before a lane can seem to differ much from the rest
 LONGEST_WATCH = 20_000.0
+ENOUGH_PASSES = 100.0
 BOTH_WAYS = 0.25  # how far a lane's traffic one way is evidence of the other
 
 LANE = record_type(watched=np.float32, passed=(np.float32, 2))
@@ -47,6 +48,13 @@ def watch_lanes(lanes: Array, passages: Array, tracks: Tracks) -> None:
                 way = FORWARD if move == ALONG[axis] else BACKWARD
                 watched[track.y if axis == ROW else track.x].passed[way] += 1
                 watched[overall].passed[way] += 1
+
+
+@inline
+def is_known(lanes: Array, axis: int) -> bool:
+    """Whether it has seen traffic enough to tell quiet lanes from those watched longer."""
+    passed = lanes[axis, lanes.shape[1] - 1].passed
+    return bool(passed[FORWARD] + passed[BACKWARD] >= ENOUGH_PASSES)
 
 
 @inline

@@ -19,7 +19,7 @@ LONGEST_GUESS = 5  # cells
 
 @kernel
 def find_passages(
-    passages: Array, guessed: Array, motion: Motion, chart: Chart, tracks: Tracks
+    passages: Array, guessed_walls: Array, motion: Motion, chart: Chart, tracks: Tracks
 ) -> None:
     """Fill `passages[axis, spot]`, on ground that `lay_ground` has laid.
 
@@ -27,7 +27,7 @@ def find_passages(
     stepping aside just where it cannot yet see. The walls so guessed join the ground.
     """
     for spot in range(SPOTS):
-        guessed[spot] = False
+        guessed_walls[spot] = False
     _classify(passages, motion)
     any_guessed = False
     for dy in range(-ATTENTION, ATTENTION + 1):
@@ -35,10 +35,10 @@ def find_passages(
             for axis in range(2):
                 if passages[axis, spot_at(dx, dy)] == AISLE:
                     for move in (ALONG[axis], OPPOSITE[ALONG[axis]]):
-                        any_guessed |= _extend(guessed, motion, chart, tracks, (dx, dy), move)
+                        any_guessed |= _extend(guessed_walls, motion, chart, tracks, (dx, dy), move)
     if any_guessed:
         for spot in range(SPOTS):
-            motion.ground[spot] = WALLED if guessed[spot] else motion.ground[spot]
+            motion.ground[spot] = WALLED if guessed_walls[spot] else motion.ground[spot]
         _classify(passages, motion)
 
 
@@ -57,7 +57,12 @@ def _classify(passages: Array, motion: Motion) -> None:
 
 @inline
 def _extend(
-    guessed: Array, motion: Motion, chart: Chart, tracks: Tracks, end: tuple[int, int], move: int
+    guessed_walls: Array,
+    motion: Motion,
+    chart: Chart,
+    tracks: Tracks,
+    end: tuple[int, int],
+    move: int,
 ) -> bool:
     """Guess the walls of the unseen cells beyond an aisle's cell. Return whether there were any."""
     (dx, dy), side = end, ABSOLUTE[move, TO_RIGHT]
@@ -70,7 +75,7 @@ def _extend(
         for sign in (-1, 1):
             wall_dx, wall_dy = dx + sign * DX[side], dy + sign * DY[side]
             if _is_unseen(motion, chart, tracks, wall_dx, wall_dy):
-                guessed[spot_at(wall_dx, wall_dy)] = True
+                guessed_walls[spot_at(wall_dx, wall_dy)] = True
     return length > 0
 
 

@@ -46,7 +46,6 @@ class Guidance(NamedTuple):
     state: Record
     places: Array  # PLACE, nearest first; the agent stands on the first
     place_at: Array  # int16 [spot]; stale entries are told by their place's own spot
-    guessed_walls: Array  # bool [spot]: unseen cells that the avoider wants left out
 
 
 def new_guidance() -> Guidance:
@@ -54,7 +53,6 @@ def new_guidance() -> Guidance:
         new_record(GUIDANCE_STATE),
         np.zeros(MAX_PLACES + MAX_ONWARD, PLACE),
         np.zeros(SPOTS, np.int16),
-        np.zeros(SPOTS, np.bool_),
     )
 
 
@@ -83,7 +81,7 @@ def survey_onward(explorer: Any, chart: Chart, guidance: Guidance) -> None:
         inside = max(abs(dx), abs(dy)) < MAX_DEPTH
         if place.is_end and inside and places[0].cost - ONWARD < place.cost < math.inf:
             for move in range(1, chart.state.moves + 1):
-                if _is_open(chart, guidance, place, move):
+                if can_move(chart, int(place.cell), move, IMPASSABLE):
                     cell = neighbour(chart.state, place.cell, move)
                     cost = explorer.cost_to_go(chart, cell)
                     if cost < place.cost:
@@ -103,12 +101,6 @@ def _cut_off(guidance: Guidance, index: int) -> None:
 
 
 @inline
-def _is_open(chart: Chart, guidance: Guidance, place: Record, move: int) -> bool:
-    guessed = guidance.guessed_walls[spot_after(place.spot, move)]
-    return not guessed and can_move(chart, int(place.cell), move, IMPASSABLE)
-
-
-@inline
 def _spread(chart: Chart, guidance: Guidance, start: int, depth: int, enough: int) -> None:
     state, first = guidance.state, 0
     state.count = state.depth = 0
@@ -121,7 +113,7 @@ def _spread(chart: Chart, guidance: Guidance, start: int, depth: int, enough: in
                 continue
             place.is_end = False
             for move in range(1, chart.state.moves + 1):
-                if _is_open(chart, guidance, place, move):
+                if can_move(chart, int(place.cell), move, IMPASSABLE):
                     cell = neighbour(chart.state, place.cell, move)
                     near = _place_on(guidance, cell, spot_after(place.spot, move))
                     place.links[move], guidance.places[near].links[OPPOSITE[move]] = near, index
