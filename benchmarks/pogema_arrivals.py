@@ -35,16 +35,16 @@ def arrivals(policy, agents: int, seed: int) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=30)
-    seeds = range(parser.parse_args().seeds)
+    parser.add_argument("--agents", type=int, nargs="+", choices=TARGETS, default=TARGETS)
+    options = parser.parse_args()
+    seeds = range(options.seeds)
     print("| Agents | POGEMA's A* | Sidestep | Target |\n| --- | --- | --- | --- |")
-    for agents, target in TARGETS.items():
+    for agents in options.agents:
         peer = [arrivals(BatchAStarAgent(), agents, seed) for seed in seeds]
         ours = [arrivals(PogemaAgents(SIZE, 100 * seed), agents, seed) for seed in seeds]
         error = np.std(ours, ddof=1) / np.sqrt(len(ours))
-        print(
-            f"| {agents} | {np.mean(peer):.3f} | {np.mean(ours):.3f} ± {error:.3f} | {target} |",
-            flush=True,
-        )
+        shares = f"{np.mean(peer):.3f} | {np.mean(ours):.3f} ± {error:.3f}"
+        print(f"| {agents} | {shares} | {TARGETS[agents]} |", flush=True)
 
 
 if __name__ == "__main__":
