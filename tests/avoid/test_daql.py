@@ -170,3 +170,11 @@ def test_whole_episodes_follow_figure_1():
                 expected[entry] += 0.6 * (-10 * collided + 0.9 * onward - expected[entry])
     assert collisions > 5
     np.testing.assert_allclose(q, expected)
+
+
+@pytest.mark.parametrize(("agent", "stalled"), [("daql", 0), ("q-learning", 0), ("sidestep", 19)])
+def test_the_papers_agents_never_grow_impatient(agent, stalled):
+    navigator = Navigator((11, 11), (10, 5), agent=agent, explorer="beeline")
+    for _ in range(20):
+        navigator.act((5, 5), movers={1: (7, 5)})
+    assert navigator.parts.scene.guidance.state["stalled"] == stalled

@@ -83,7 +83,8 @@ def assemble(design: Design, size: tuple[int, int], known: Array | None, labels:
     chart, motion = new_chart(size, design.moves, known), new_motion()
     tracks = new_tracks(1 if design.predictor in ("uniform", "repeat") else TRACK_MEMORY)
     scene = Scene(chart, new_guidance(), tracks, motion, np.zeros(MOVE_COUNT))
-    detours = new_detours(enabled=design.agent != "blind" and design.explorer != "beeline")
+    as_in_the_paper = design.agent in ("daql", "q-learning") and design.explorer == "beeline"
+    detours = new_detours(enabled=design.agent != "blind" and not as_in_the_paper)
     predictor = _predictor(design, motion, labels)
     return Agent(
         scene, detours, _explorer(design, chart), predictor, _avoider(design, size, labels)

@@ -75,7 +75,8 @@ def find_route(detours: Detours, explorer: Any, scene: Scene, sight: Sight) -> f
             trying = _try_closure(detours, explorer, scene)
         if chart.state.change_count == 0:
             break
-    _count_stall(state, scene.guidance.state, cost, walls_changed)
+    if state.enabled:
+        _count_stall(state, scene.guidance.state, cost, walls_changed)
     return cost
 
 
