@@ -2,7 +2,7 @@
 
 A crowd makes some routes dearer than their length. It stays a while where it is thick, and it
 holds up a route that leaves no choice of move more than one that leaves two. A soft minimum over
-the routes that lead on, as in Todorov's linearly solvable control (2006), prices both.
+the routes that lead on prices both.
 """
 
 import math
