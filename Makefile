@@ -25,7 +25,7 @@ bench: .venv/bench.installed
 	run unknown_maps.py "$(DATA)"; \
 	run planners.py "$(DATA)"; \
 	run decision.py; \
-	run cores.py --seconds 45 --repeats 1; \
+	run cores.py; \
 	run startup.py; \
 	run scaling.py; \
 	run crowd_speed.py; \
