@@ -11,10 +11,10 @@ import numpy as np
 import pyrvo
 
 from sidestep.core.recording import Recording
-from sidestep.crowds.playback import Playback
-from sidestep.crowds.scene import Scene, Trip
-from sidestep.crowds.setup import Setup
-from sidestep.crowds.trips import Course, Outcome, summarise
+from sidestep.simulation.floor.scenario import FloorTrip, Scenario
+from sidestep.simulation.floor.setup import Setup
+from sidestep.simulation.floor.trips import FloorResult, FloorSimulation, summarise
+from sidestep.world.floor.playback import Playback
 
 RADIUS, SPEED, DT = 0.3, 1.0, 0.25  # of robot and walkers alike
 START_GAP, JITTER = 0.2, 0.5  # m
@@ -68,7 +68,7 @@ def near_circle(circle: float, taken: list, random: np.random.Generator) -> np.n
             return point
 
 
-def cross(count: int, circle: float, renewed: bool, trip: Trip, seed: list[int]) -> Recording:
+def cross(count: int, circle: float, renewed: bool, trip: FloorTrip, seed: list[int]) -> Recording:
     """The walkers' tracks, which can be made beforehand because they ignore the robot."""
     random, taken = np.random.default_rng(seed), [trip.start, trip.goal]
     simulator = new_simulator(DT, WALKER_HORIZON, RADIUS + WALKER_MARGIN, SPEED)
@@ -98,13 +98,15 @@ def main() -> None:
     options = parser.parse_args()
     print("| Walkers | Driver | Clean | Touched | Seconds | Target |\n" + "| --- " * 6 + "|")
     for count, circle, renewed, target in CASES:
-        trip = Trip(np.array([0, -circle]), np.array([0, circle]), 0.0, 2 * circle)
+        trip = FloorTrip(np.array([0, -circle]), np.array([0, circle]), 0.0, 2 * circle)
         drivers = {"Sidestep": SETUP.new_robot(options.seed)}
         drivers |= {f"ORCA, {m:g} m margin, {h:g} s": Orca(m, h) for m, h in ORCA_SETTINGS}
-        outcomes: dict[str, list[Outcome]] = {name: [] for name in drivers}
+        outcomes: dict[str, list[FloorResult]] = {name: [] for name in drivers}
         for number in range(options.trips):
             walkers = cross(count, circle, renewed, trip, [options.seed, number])
-            course = Course(Scene(Playback(walkers), walkers.points, walkers.times), SETUP, 0)
+            course = FloorSimulation(
+                Scenario(Playback(walkers), walkers.points, walkers.times), SETUP, 0
+            )
             for name, driver in drivers.items():
                 outcomes[name].append(course.drive(driver, trip))
         for name, result in zip(drivers, map(summarise, outcomes.values()), strict=True):

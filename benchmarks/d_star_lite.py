@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sidestep.core.compiled import Array, Record, component, inline, kernel, new_record, record_type
 from sidestep.core.grid import FIRST_DIAGONAL, REST
-from sidestep.routing.chart import GOAL, WALL, Chart, can_move, cell_at, neighbour, position_of
-from sidestep.routing.planner import DIAGONAL, STRAIGHT
+from sidestep.jit.kernels import Array, Record, component, inline, kernel, new_record, record_type
+from sidestep.mapping.costmap import GOAL, WALL, Costmap, can_move, cell_at, neighbour, position_of
+from sidestep.planning.incremental import DIAGONAL, STRAIGHT
 
 NO_WAY = 2**30
 ABSENT = 0  # the heap counts from 1
@@ -27,27 +27,27 @@ class DStarLite(NamedTuple):
     nodes: Array  # NODE [cell]
     heap: Array  # ENTRY
 
-    def restart(self, chart: Chart) -> None:
+    def restart(self, costmap: Costmap) -> None:
         for node in self.nodes:
             node.g, node.rhs, node.slot = NO_WAY, NO_WAY, ABSENT
-        self.state.size = self.state.km = self.state.start = chart.state.change_count = 0
+        self.state.size = self.state.km = self.state.start = costmap.state.change_count = 0
 
-    def revise(self, chart: Chart) -> None:
+    def revise(self, costmap: Costmap) -> None:
         """Changes wait for `cost_to_go`, as keys depend on where the agent is."""
 
-    def cost_to_go(self, chart: Chart, cell: int) -> float:
-        if not self.state.start or chart.state.change_count:
-            _take_changes(self, chart, cell)
-            _compute_shortest_path(self, chart)
+    def cost_to_go(self, costmap: Costmap, cell: int) -> float:
+        if not self.state.start or costmap.state.change_count:
+            _take_changes(self, costmap, cell)
+            _compute_shortest_path(self, costmap)
         rhs = self.nodes[cell].rhs
         return math.inf if rhs == NO_WAY else rhs / STRAIGHT
 
-    def route_move(self, chart: Chart, cell: int) -> int:
-        return _best_successor(self, chart, cell)[1]
+    def route_move(self, costmap: Costmap, cell: int) -> int:
+        return _best_successor(self, costmap, cell)[1]
 
 
-def new_d_star_lite(chart: Chart) -> DStarLite:
-    cells = len(chart.flags)
+def new_d_star_lite(costmap: Costmap) -> DStarLite:
+    cells = len(costmap.flags)
     return DStarLite(new_record(STATE), np.zeros(cells, NODE), np.zeros(cells, ENTRY))
 
 
@@ -57,86 +57,86 @@ def _cost(move: int) -> int:
 
 
 @inline
-def _h(chart: Chart, one: int, other: int) -> int:
-    (x, y), (other_x, other_y) = position_of(chart.state, one), position_of(chart.state, other)
+def _h(costmap: Costmap, one: int, other: int) -> int:
+    (x, y), (other_x, other_y) = position_of(costmap.state, one), position_of(costmap.state, other)
     dx, dy = abs(x - other_x), abs(y - other_y)
-    saving = 0 if chart.state.moves == 4 else 2 * STRAIGHT - DIAGONAL
+    saving = 0 if costmap.state.moves == 4 else 2 * STRAIGHT - DIAGONAL
     return (dx + dy) * STRAIGHT - min(dx, dy) * saving
 
 
 @inline
-def _key(search: DStarLite, chart: Chart, cell: int) -> int:
+def _key(search: DStarLite, costmap: Costmap, cell: int) -> int:
     least = np.int64(min(search.nodes[cell].g, search.nodes[cell].rhs))
-    return (least + _h(chart, search.state.start, cell) + search.state.km) << 31 | least
+    return (least + _h(costmap, search.state.start, cell) + search.state.km) << 31 | least
 
 
 @inline
-def _best_successor(search: DStarLite, chart: Chart, cell: int) -> tuple[int, int]:
+def _best_successor(search: DStarLite, costmap: Costmap, cell: int) -> tuple[int, int]:
     least, best = NO_WAY, REST
-    for move in range(1, chart.state.moves + 1):
-        through = search.nodes[neighbour(chart.state, cell, move)].g + _cost(move)
-        if through < least and can_move(chart, cell, move, WALL):
+    for move in range(1, costmap.state.moves + 1):
+        through = search.nodes[neighbour(costmap.state, cell, move)].g + _cost(move)
+        if through < least and can_move(costmap, cell, move, WALL):
             least, best = through, move
     return least, best
 
 
 @inline
-def _recompute_rhs(search: DStarLite, chart: Chart, cell: int) -> None:
-    if chart.flags[cell] & WALL:
+def _recompute_rhs(search: DStarLite, costmap: Costmap, cell: int) -> None:
+    if costmap.flags[cell] & WALL:
         search.nodes[cell].rhs = NO_WAY
-    elif not chart.flags[cell] & GOAL:
-        search.nodes[cell].rhs = _best_successor(search, chart, cell)[0]
-    _update_vertex(search, chart, cell)
+    elif not costmap.flags[cell] & GOAL:
+        search.nodes[cell].rhs = _best_successor(search, costmap, cell)[0]
+    _update_vertex(search, costmap, cell)
 
 
 @kernel
-def _take_changes(search: DStarLite, chart: Chart, start: int) -> None:
+def _take_changes(search: DStarLite, costmap: Costmap, start: int) -> None:
     last, search.state.start = search.state.start, start
     if last:
-        search.state.km += _h(chart, last, start)
+        search.state.km += _h(costmap, last, start)
     else:
-        goal = cell_at(chart.state, chart.state.goal_left, chart.state.goal_top)
+        goal = cell_at(costmap.state, costmap.state.goal_left, costmap.state.goal_top)
         search.nodes[goal].rhs = 0
-        _update_vertex(search, chart, goal)
-    for index in range(chart.state.change_count):
-        for move in range(FIRST_DIAGONAL if chart.state.moves == 4 else FIRST_DIAGONAL + 4):
-            _recompute_rhs(search, chart, neighbour(chart.state, chart.changes[index], move))
-    chart.state.change_count = 0
+        _update_vertex(search, costmap, goal)
+    for index in range(costmap.state.change_count):
+        for move in range(FIRST_DIAGONAL if costmap.state.moves == 4 else FIRST_DIAGONAL + 4):
+            _recompute_rhs(search, costmap, neighbour(costmap.state, costmap.changes[index], move))
+    costmap.state.change_count = 0
 
 
 @kernel
-def _compute_shortest_path(search: DStarLite, chart: Chart) -> None:
+def _compute_shortest_path(search: DStarLite, costmap: Costmap) -> None:
     state, nodes, start = search.state, search.nodes, search.nodes[search.state.start]
     while state.size and (
-        search.heap[1].key < _key(search, chart, state.start) or start.rhs > start.g
+        search.heap[1].key < _key(search, costmap, state.start) or start.rhs > start.g
     ):
         cell = search.heap[1].cell
-        node, key = nodes[cell], _key(search, chart, cell)
+        node, key = nodes[cell], _key(search, costmap, cell)
         if search.heap[1].key < key:
             _settle(search, 1, key, cell)
             continue
         state.expansions += 1
         old_g, lowered = node.g, node.g > node.rhs
         node.g = node.rhs if lowered else NO_WAY
-        _update_vertex(search, chart, cell)
-        for move in range(1, chart.state.moves + 1):
-            near = neighbour(chart.state, cell, move)
-            if not can_move(chart, cell, move, WALL):
+        _update_vertex(search, costmap, cell)
+        for move in range(1, costmap.state.moves + 1):
+            near = neighbour(costmap.state, cell, move)
+            if not can_move(costmap, cell, move, WALL):
                 continue
             if lowered and node.g + _cost(move) < nodes[near].rhs:
                 nodes[near].rhs = node.g + _cost(move)
-                _update_vertex(search, chart, near)
+                _update_vertex(search, costmap, near)
             elif not lowered and nodes[near].rhs == old_g + _cost(move):
-                _recompute_rhs(search, chart, near)
+                _recompute_rhs(search, costmap, near)
 
 
 @inline
-def _update_vertex(search: DStarLite, chart: Chart, cell: int) -> None:
+def _update_vertex(search: DStarLite, costmap: Costmap, cell: int) -> None:
     state, node = search.state, search.nodes[cell]
     slot = np.int64(node.slot)
     if node.g != node.rhs:
         state.size += slot == ABSENT
-        _settle(search, state.size if slot == ABSENT else slot, _key(search, chart, cell), cell)
+        _settle(search, state.size if slot == ABSENT else slot, _key(search, costmap, cell), cell)
     elif slot != ABSENT:
         last, node.slot = search.heap[state.size], ABSENT
         state.size -= 1

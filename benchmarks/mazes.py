@@ -8,7 +8,7 @@ from statistics import fmean
 
 import sidestep
 from sidestep.formats.movingai import load_scenario
-from sidestep.mouse.contest import Rules, attempt, load_maze, maze_files
+from sidestep.mazes.mouse.contest import Rules, attempt, load_maze, maze_files
 
 FLOOD_FILL = Path(__file__).parents[1] / "examples" / "flood_fill_mouse.py"
 MICE = {
@@ -29,7 +29,7 @@ def print_row(name: str, *values: str) -> None:
 
 
 def explore_mazes(mazes: list[sidestep.Map]) -> None:
-    print_header("Explorer", "Proven shortest", "Route", "Own walk", "With proof")
+    print_header("Walker", "Proven shortest", "Route", "Own walk", "With proof")
     for name in ("replan", "distance-frequency", "distance", "q-learning"):
         results = [sidestep.explore(maze, explorer=name) for maze in mazes]
         moves = [(one.route_moves, one.travel - one.proof_travel, one.travel) for one in results]

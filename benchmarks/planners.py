@@ -23,8 +23,8 @@ from unknown_maps import LENGTHS, REPEATS, SIDE, maps_and_trips
 
 from sidestep import Map
 from sidestep.core.grid import BLOCKED, DX, DY
-from sidestep.routing import chart as charts
-from sidestep.routing.planner import new_planner
+from sidestep.mapping import costmap as costmaps
+from sidestep.planning.incremental import new_planner
 from sidestep.simulation.trips import Trip
 from sidestep.world.generators import maze, scattered
 from sidestep.world.sensor import see_walls
@@ -37,34 +37,34 @@ TRIP_SETS = {"up to 500": LENGTHS, "longest": (10**9,)}
 
 
 @numba.njit(_nrt=False, error_model="numpy")
-def walk(explorer, chart, walls, view, here, is_new, budget):
+def walk(explorer, costmap, walls, view, here, is_new, budget):
     """Move `here` along for at most `budget` steps. Return the last cost to go."""
     if is_new:
-        explorer.restart(chart)
+        explorer.restart(costmap)
     cost = math.inf
     for _ in range(budget):
         see_walls(walls, here[0], here[1], False, view)
-        charts.record_view(chart, here[0], here[1], view)
-        explorer.revise(chart)
-        cell = charts.cell_at(chart.state, here[0], here[1])
-        cost = explorer.cost_to_go(chart, cell)
+        costmaps.record_view(costmap, here[0], here[1], view)
+        explorer.revise(costmap)
+        cell = costmaps.cell_at(costmap.state, here[0], here[1])
+        cost = explorer.cost_to_go(costmap, cell)
         if cost == 0 or cost == math.inf:
             break
-        move = explorer.route_move(chart, cell)
+        move = explorer.route_move(costmap, cell)
         here[0], here[1] = here[0] + DX[move], here[1] + DY[move]
     return cost
 
 
 class Walker:
     def __init__(self, new_explorer: Callable[..., Any], world: Map, moves: int, side: int) -> None:
-        self.chart = charts.new_chart(world.size, moves)
-        self.explorer, self.here = new_explorer(self.chart), np.zeros(2, np.int64)
+        self.costmap = costmaps.new_costmap(world.size, moves)
+        self.explorer, self.here = new_explorer(self.costmap), np.zeros(2, np.int64)
         walls, view = world.blocked.view(np.int8), np.zeros((side, side), np.int8)
-        self.walk = partial(walk, self.explorer, self.chart, walls, view, self.here)
+        self.walk = partial(walk, self.explorer, self.costmap, walls, view, self.here)
 
     def begin(self, trip: Trip) -> None:
-        charts.forget_walls(self.chart)
-        charts.set_goals(self.chart, np.array([trip.goal]))
+        costmaps.forget_walls(self.costmap)
+        costmaps.set_goals(self.costmap, np.array([trip.goal]))
         self.here[:] = trip.start
         self.walk(True, 0)
 
@@ -83,7 +83,7 @@ def check_against_scipy(new_explorer: Callable[..., Any], world: Map, moves: int
     while 0 < cost < math.inf:
         x, y = walker.here
         cost, checked = walker.walk(False, 1), checked + 1
-        expected = distances(charts.believed_map(walker.chart) == BLOCKED, world.goals, moves)
+        expected = distances(costmaps.believed_map(walker.costmap) == BLOCKED, world.goals, moves)
         assert math.isclose(cost, expected[y, x], rel_tol=1e-6), (new_explorer, x, y)
     return checked
 

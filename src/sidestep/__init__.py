@@ -7,12 +7,12 @@ from sidestep.core.errors import SidestepError, Unreachable
 
 if TYPE_CHECKING:
     from sidestep.agent.navigator import Navigator
+    from sidestep.agent.robot import Robot
     from sidestep.avoid.learning import Learning
     from sidestep.core.map import Map
     from sidestep.experiments.compare import compare
-    from sidestep.exploration.api import explore
     from sidestep.formats.maps import load_map
-    from sidestep.robot.robot import Robot
+    from sidestep.mazes.exploration.api import explore
     from sidestep.simulation.simulation import Simulation
 
 __version__ = "0.1.0"
@@ -34,10 +34,10 @@ _HOMES = {
     "Learning": "avoid.learning",
     "Map": "core.map",
     "Navigator": "agent.navigator",
-    "Robot": "robot.robot",
+    "Robot": "agent.robot",
     "Simulation": "simulation.simulation",
     "compare": "experiments.compare",
-    "explore": "exploration.api",
+    "explore": "mazes.exploration.api",
     "load_map": "formats.maps",
 }
 

@@ -149,7 +149,7 @@ def test_a_folder_is_refused_unless_it_is_this_experiments(tmp_path, monkeypatch
 COMPILE_ON_CUE = """
 from numba.core import event
 from sidestep.core.random import draw_bits, new_stream
-from sidestep.experiments.turns import take_turns_compiling
+from sidestep.jit.process_lock import take_turns_compiling
 take_turns_compiling()
 print(flush=True)
 input()

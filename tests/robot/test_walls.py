@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sidestep import Map, Robot, SidestepError, Unreachable
-from sidestep.robot.floor import cost_at, new_floor, to_lattice
-from sidestep.robot.marching import spread_cost
+from sidestep.mapping.floor import cost_at, new_floor, to_lattice
+from sidestep.planning.fast_marching import spread_cost
 
 START, GOAL = (10, 8), (70, 8)  # cells, on either side of a thin wall
 

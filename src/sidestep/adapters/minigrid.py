@@ -8,10 +8,10 @@ import numpy as np
 
 from sidestep.agent.navigator import Goals, Navigator
 from sidestep.core import checks
-from sidestep.core.compiled import Array
 from sidestep.core.errors import SidestepError
 from sidestep.core.grid import BLOCKED, FREE, UNSEEN, Cell, Move
-from sidestep.routing.chart import cell_at
+from sidestep.jit.kernels import Array
+from sidestep.mapping.costmap import cell_at
 
 # MiniGrid's numbers for actions, directions, objects and the states of a door.
 TURN_LEFT, TURN_RIGHT, FORWARD, TOGGLE = 0, 1, 2, 5
@@ -69,10 +69,10 @@ class MiniGridDriver:
 
     def _is_on_a_route(self, position: Cell, move: Move) -> bool:
         """Whether a move is as short a way as any. Going straight on then saves a turn."""
-        chart, explorer = self.navigator.parts.scene.chart, self.navigator.parts.explorer
+        costmap, explorer = self.navigator.parts.scene.costmap, self.navigator.parts.explorer
         x, y = position
-        here, there = (cell_at(chart.state, x + dx, y + dy) for dx, dy in ((0, 0), move))
-        return bool(explorer.cost_to_go(chart, there) < explorer.cost_to_go(chart, here))
+        here, there = (cell_at(costmap.state, x + dx, y + dy) for dx, dy in ((0, 0), move))
+        return bool(explorer.cost_to_go(costmap, there) < explorer.cost_to_go(costmap, here))
 
 
 def _round_the_agent(observation: Any) -> tuple[int, Array, Array]:

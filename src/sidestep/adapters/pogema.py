@@ -64,7 +64,7 @@ class PogemaAgents:
             return ACTIONS[0, 0]
 
     def _cell(self, offset: Any) -> Cell:
-        """POGEMA gives (row, column) from the agent's start, which is the chart's centre."""
+        """POGEMA gives (row, column) from the agent's start, which is the costmap's centre."""
         row, column = checks.whole_pair(offset, "a position")
         if max(abs(row), abs(column)) >= self.size:
             raise SidestepError(f"the map is larger than size={self.size}")

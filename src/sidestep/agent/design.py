@@ -18,18 +18,18 @@ from sidestep.avoid.pairwise import new_rule
 from sidestep.avoid.q_learning import new_single_action
 from sidestep.avoid.scene import Scene
 from sidestep.core import checks
-from sidestep.core.compiled import Array
 from sidestep.core.errors import SidestepError
 from sidestep.core.grid import MOVE_COUNT
 from sidestep.core.random import new_stream
+from sidestep.jit.kernels import Array
+from sidestep.mapping.costmap import Costmap, new_costmap
+from sidestep.planning.beeline import Beeline
+from sidestep.planning.incremental import new_planner
+from sidestep.planning.local_graph import new_guidance
 from sidestep.predict.fixed import FixedRule
 from sidestep.predict.learned import new_learner
-from sidestep.predict.motion import Motion, new_motion
+from sidestep.predict.motion_model import Motion, new_motion
 from sidestep.predict.tracks import new_tracks
-from sidestep.routing.beeline import Beeline
-from sidestep.routing.chart import Chart, new_chart
-from sidestep.routing.guidance import new_guidance
-from sidestep.routing.planner import new_planner
 
 AGENTS = ("sidestep", "daql", "q-learning", "blind")
 PREDICTORS = ("learned", "uniform", "repeat")
@@ -80,20 +80,20 @@ def _part(value: Any, name: str, built_in: tuple[str, ...], method: str) -> Any:
 
 
 def assemble(design: Design, size: tuple[int, int], known: Array | None, labels: Labels) -> Agent:
-    chart, motion = new_chart(size, design.moves, known), new_motion()
+    costmap, motion = new_costmap(size, design.moves, known), new_motion()
     tracks = new_tracks(1 if design.predictor in ("uniform", "repeat") else TRACK_MEMORY)
-    scene = Scene(chart, new_guidance(), tracks, motion, np.zeros(MOVE_COUNT))
+    scene = Scene(costmap, new_guidance(), tracks, motion, np.zeros(MOVE_COUNT))
     as_in_the_paper = design.agent in ("daql", "q-learning") and design.explorer == "beeline"
     detours = new_detours(enabled=design.agent != "blind" and not as_in_the_paper)
     predictor = _predictor(design, motion, labels)
     return Agent(
-        scene, detours, _explorer(design, chart), predictor, _avoider(design, size, labels)
+        scene, detours, _explorer(design, costmap), predictor, _avoider(design, size, labels)
     )
 
 
-def _explorer(design: Design, chart: Chart) -> Any:
+def _explorer(design: Design, costmap: Costmap) -> Any:
     if design.explorer == "replan":
-        return new_planner(chart)
+        return new_planner(costmap)
     return Beeline() if design.explorer == "beeline" else plugins.PluggedExplorer(design.explorer)
 
 

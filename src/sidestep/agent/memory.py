@@ -12,16 +12,16 @@ from sidestep.agent.pipeline import Agent
 from sidestep.avoid.detours import MAX_CLOSURES
 from sidestep.avoid.giving_way import ASIDE
 from sidestep.avoid.lookahead import WARY_STEPS, Lookahead
-from sidestep.core.compiled import Array, Record
 from sidestep.core.errors import SidestepError
 from sidestep.core.grid import FIRST_DIAGONAL, MOVE_COUNT, MOVES, NO_MOVE, REST
 from sidestep.core.window import ATTENTION
-from sidestep.predict.gait import LONGEST_MEMORY
+from sidestep.jit.kernels import Array, Record
+from sidestep.mapping import costmap as costmaps
+from sidestep.planning.incremental import DIAGONAL, NO_WAY, Planner
+from sidestep.predict.history import LONGEST_MEMORY
 from sidestep.predict.learned import LEAST_FACTOR, LEAST_LIKENESS, MOST_FACTOR, MOST_LIKENESS
-from sidestep.predict.motion import CLEAR, GROUND_ROW, ROWS, WALLED
+from sidestep.predict.motion_model import CLEAR, GROUND_ROW, ROWS, WALLED
 from sidestep.predict.tracks import MAX_TRACKS
-from sidestep.routing import chart as charts
-from sidestep.routing.planner import DIAGONAL, NO_WAY, Planner
 
 LARGE = 1e15
 
@@ -29,7 +29,7 @@ LARGE = 1e15
 def memory_of(agent: Agent) -> dict[str, Array]:
     """Views of the agent's own arrays. Scratch space and settings are left out."""
     scene, explorer, avoider = agent.scene, agent.explorer, agent.avoider
-    arrays = {"chart": scene.chart.flags, "motion": scene.motion.factors}
+    arrays = {"chart": scene.costmap.flags, "motion": scene.motion.factors}
     arrays |= _fields("guidance", scene.guidance.state, "stalled", "wary")
     arrays |= _fields("tracker", scene.tracks.state) | _fields("tracks", scene.tracks.movers)
     arrays |= _fields("detours", agent.detours.state) | _fields("closures", agent.detours.closures)
@@ -53,8 +53,8 @@ def _fields(owner: str, holder: Array | Record, *names: str) -> dict[str, Array]
 
 def restore(agent: Agent, kinds: int) -> None:
     """Check memory that was filled from outside, then derive the rest of the state from it."""
-    chart, arrays = agent.scene.chart, memory_of(agent)
-    ranges = _ranges(chart.state, kinds)
+    costmap, arrays = agent.scene.costmap, memory_of(agent)
+    ranges = _ranges(costmap.state, kinds)
     for name, array in arrays.items():
         if array.dtype.kind == "b":
             _require(array.view(np.uint8) <= 1, name)
@@ -62,11 +62,11 @@ def restore(agent: Agent, kinds: int) -> None:
             least, most = ranges.get(name, (0, LARGE))
             _require((least <= array) & (array <= most), name)
     _check_models(agent, arrays)
-    _check_chart(agent)
-    charts.set_goals(chart, np.array(charts.goal_cells(chart), np.int64))
-    chart.state["seen_top"], chart.state["seen_bottom"] = 0, chart.state["height"] - 1
+    _check_costmap(agent)
+    costmaps.set_goals(costmap, np.array(costmaps.goal_cells(costmap), np.int64))
+    costmap.state["seen_top"], costmap.state["seen_bottom"] = 0, costmap.state["height"] - 1
     if isinstance(agent.explorer, Planner):
-        _check_planner(agent.explorer, chart)
+        _check_planner(agent.explorer, costmap)
         agent.explorer.used[:] = True
     _check_position(agent)
 
@@ -76,13 +76,13 @@ def _require(holds: Any, what: str) -> None:
         raise SidestepError(f"is inconsistent: {what} holds a value that cannot occur")
 
 
-def _ranges(chart: Record, kinds: int) -> dict[str, tuple[float, float]]:
+def _ranges(costmap: Record, kinds: int) -> dict[str, tuple[float, float]]:
     """For all that a kernel indexes by. Other floats need only be finite and not negative."""
     last = MOVE_COUNT - 1
     groups: dict[str, tuple[float, float]] = {
-        "tracker.x tracker.from_x tracks.x tracks.from_x": (0, chart["width"] - 1),
-        "tracker.y tracker.from_y tracks.y tracks.from_y": (0, chart["height"] - 1),
-        "tracker.told": (NO_MOVE, chart["moves"]),
+        "tracker.x tracker.from_x tracks.x tracks.from_x": (0, costmap["width"] - 1),
+        "tracker.y tracker.from_y tracks.y tracks.from_y": (0, costmap["height"] - 1),
+        "tracker.told": (NO_MOVE, costmap["moves"]),
         "tracker.move tracks.move tracks.intent": (NO_MOVE, last),
         "tracks.heading tracks.turn tracks.faced avoider.giving_way.toward": (REST, last),
         "avoider.giving_way.last_move": (REST, last),
@@ -101,7 +101,7 @@ def _ranges(chart: Record, kinds: int) -> dict[str, tuple[float, float]]:
         "detours.nearest detours.last": (0, math.inf),
         "motion": (0, MOST_FACTOR),
         "planner.h": (0, NO_WAY),
-        "planner.toward": (REST, chart["moves"]),
+        "planner.toward": (REST, costmap["moves"]),
         "predictor.evidence": (1, LARGE),
         "predictor.likeness": (LEAST_LIKENESS, MOST_LIKENESS),
         "avoider.q": (-LARGE, 0),
@@ -118,23 +118,23 @@ def _check_models(agent: Agent, arrays: dict[str, Array]) -> None:
     _require(arrays["tracks.manner"][: tracks.state["count"]] > 0, "tracks.manner")
 
 
-def _check_chart(agent: Agent) -> None:
-    chart, detours = agent.scene.chart, agent.detours
-    flags = chart.flags.reshape(-1, chart.state["stride"])
-    _require(flags[[0, -1]] == charts.WALL, "the chart's border")
-    _require(flags[:, [0, -1]] == charts.WALL, "the chart's border")
-    _require(flags >> charts.TRAFFIC_SHIFT < MOVE_COUNT, "the chart's traffic")
-    _require((flags & charts.GOAL).any(), "the chart's goal")
+def _check_costmap(agent: Agent) -> None:
+    costmap, detours = agent.scene.costmap, agent.detours
+    flags = costmap.flags.reshape(-1, costmap.state["stride"])
+    _require(flags[[0, -1]] == costmaps.WALL, "the costmap's border")
+    _require(flags[:, [0, -1]] == costmaps.WALL, "the costmap's border")
+    _require(flags >> costmaps.TRAFFIC_SHIFT < MOVE_COUNT, "the costmap's traffic")
+    _require((flags & costmaps.GOAL).any(), "the costmap's goal")
     closed = np.sort(detours.closures["cell"][: detours.state["count"]])
-    _require(np.array_equal(closed, np.flatnonzero(flags & charts.CLOSED)), "closures.cell")
+    _require(np.array_equal(closed, np.flatnonzero(flags & costmaps.CLOSED)), "closures.cell")
 
 
-def _check_planner(planner: Planner, chart: charts.Chart) -> None:
+def _check_planner(planner: Planner, costmap: costmaps.Costmap) -> None:
     """The estimates must be consistent, and each route must lead downhill to a goal."""
-    state, straight = chart.state, int(planner.state["straight"])
+    state, straight = costmap.state, int(planner.state["straight"])
     flags, toward, stored = (
         array.reshape(-1, state["stride"])
-        for array in (chart.flags, planner.nodes["toward"], planner.nodes["h"])
+        for array in (costmap.flags, planner.nodes["toward"], planner.nodes["h"])
     )
     y, x = np.ogrid[-1 : state["height"] + 1, -1 : state["width"] + 1]
     dx = abs(x - np.clip(x, state["goal_left"], state["goal_right"]))
@@ -142,7 +142,7 @@ def _check_planner(planner: Planner, chart: charts.Chart) -> None:
     saving = 0 if state["moves"] == 4 else 2 * straight - DIAGONAL
     unhindered = straight * (dx + dy) - saving * np.minimum(dx, dy)
     h = np.where(stored == 0, unhindered, stored)
-    passable, goal = flags & charts.IMPASSABLE == 0, flags & charts.GOAL != 0
+    passable, goal = flags & costmaps.IMPASSABLE == 0, flags & costmaps.GOAL != 0
     _require((h >= unhindered).all() and not h[goal].any(), "planner.h")
     _require(passable[toward != REST], "planner.toward")
 
@@ -161,10 +161,10 @@ def _check_planner(planner: Planner, chart: charts.Chart) -> None:
 
 def _check_position(agent: Agent) -> None:
     """The last move must stay on the map, and movers in sight must be near."""
-    chart, state = agent.scene.chart, agent.scene.tracks.state
+    costmap, state = agent.scene.costmap, agent.scene.tracks.state
     if state["told"] != NO_MOVE:
-        here = charts.cell_at(chart.state, state["x"], state["y"])
-        _require(charts.can_move(chart, here, state["told"], charts.WALL), "tracker.told")
+        here = costmaps.cell_at(costmap.state, state["x"], state["y"])
+        _require(costmaps.can_move(costmap, here, state["told"], costmaps.WALL), "tracker.told")
     tracks = agent.scene.tracks.movers[: state["count"]]
     distance = np.maximum(abs(tracks["x"] - state["x"]), abs(tracks["y"] - state["y"]))
     _require(distance[tracks["unseen"] == 0] <= ATTENTION, "tracks.x")

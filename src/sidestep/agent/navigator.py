@@ -18,9 +18,8 @@ from sidestep.core.errors import Unreachable
 from sidestep.core.files import AnyPath
 from sidestep.core.grid import MOVES, NO_MOVE, Cell, Move
 from sidestep.core.map import Map, as_map
-from sidestep.core.pinned import pin
 from sidestep.core.sight import OBSERVER, Sight
-from sidestep.routing.chart import WALL, as_grid, believed_map, goal_cells
+from sidestep.mapping.costmap import WALL, as_grid, believed_map, goal_cells
 
 Goals = Cell | Collection[Cell]
 
@@ -60,7 +59,7 @@ class Navigator:
         self.was_given_map = known is not None
         goals = checks.as_goals(goal, self.size, known)
         self.labels = Labels()
-        self.parts = pin(assemble(self.design, self.size, known, self.labels))
+        self.parts = assemble(self.design, self.size, known, self.labels)
         self._observer = np.zeros(1, OBSERVER)  # a whole row is set much faster than its fields
         self.on_first_step = True
         self.reset(goals)
@@ -90,8 +89,8 @@ class Navigator:
         """
         x, y = position = checks.as_cell(position, "position", self.size)
         if self.on_first_step and view is None and self.was_given_map:
-            chart = self.parts.scene.chart
-            flags = as_grid(chart, chart.flags)
+            costmap = self.parts.scene.costmap
+            flags = as_grid(costmap, costmap.flags)
             if flags[y, x] & WALL:
                 checks.as_cell(position, "start", self.size, (flags & WALL).astype(bool))
         seen, numb = as_view(view, position, self.on_first_step), collided is None
@@ -123,12 +122,12 @@ class Navigator:
 
     @property
     def goals(self) -> tuple[Cell, ...]:
-        return goal_cells(self.parts.scene.chart)
+        return goal_cells(self.parts.scene.costmap)
 
     @property
     def believed_map(self) -> NDArray[np.int8]:
         """0 (free), 1 (blocked) or -1 (not seen) for each `[y, x]`."""
-        return believed_map(self.parts.scene.chart)
+        return believed_map(self.parts.scene.costmap)
 
     @property
     def plan(self) -> list[Cell]:
@@ -148,7 +147,7 @@ class Navigator:
     @property
     def movers(self) -> tuple[TrackedMover, ...]:
         """The movers in sight, each with its predicted next move."""
-        return tracked_movers(self.parts.scene.chart, self.parts.scene.tracks, self.labels)
+        return tracked_movers(self.parts.scene.costmap, self.parts.scene.tracks, self.labels)
 
 
 def _is_size(world: Any) -> bool:

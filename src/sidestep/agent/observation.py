@@ -11,12 +11,12 @@ from typing import Any
 import numpy as np
 
 from sidestep.core import checks
-from sidestep.core.compiled import Array
 from sidestep.core.errors import SidestepError
 from sidestep.core.grid import BLOCKED, FREE, MOVES, NO_MOVE, UNSEEN, Cell
 from sidestep.core.limits import MAX_KINDS, MAX_MOVERS, MAX_SIDE
 from sidestep.core.sight import SIGHTING
 from sidestep.core.window import ATTENTION
+from sidestep.jit.kernels import Array
 
 OWN_CELL_ONLY = np.full((1, 1), FREE, np.int8)
 NOBODY = np.zeros(0, SIGHTING)

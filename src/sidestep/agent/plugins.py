@@ -12,7 +12,6 @@ from numpy.typing import ArrayLike, NDArray
 from sidestep.agent.observation import Labels
 from sidestep.avoid.scene import Scene
 from sidestep.core import checks
-from sidestep.core.compiled import Interpreted, Record
 from sidestep.core.errors import SidestepError
 from sidestep.core.grid import (
     BLOCKED,
@@ -25,23 +24,24 @@ from sidestep.core.grid import (
     Cell,
     Move,
 )
-from sidestep.predict.fixed import believe_intent, set_manner_from_chances
-from sidestep.predict.motion import Motion
-from sidestep.predict.risk import collision_chance
-from sidestep.predict.tracks import Tracks
-from sidestep.routing.chart import (
+from sidestep.jit.kernels import Interpreted, Record
+from sidestep.mapping.costmap import (
     CLOSED,
     GOAL,
     IMPASSABLE,
     WALL,
-    Chart,
+    Costmap,
     as_grid,
     believed_map,
     can_move,
     goal_cells,
     neighbour,
 )
-from sidestep.routing.guidance import NO_PLACE
+from sidestep.planning.local_graph import NO_PLACE
+from sidestep.predict.fixed import believe_intent, set_manner_from_chances
+from sidestep.predict.motion_model import Motion
+from sidestep.predict.risk import collision_chance
+from sidestep.predict.tracks import Tracks
 
 
 @dataclass(frozen=True)
@@ -101,11 +101,11 @@ class Avoider(Protocol):
 
 
 def tracked_movers(
-    chart: Chart, tracks: Tracks, labels: Labels, predicted: bool = True
+    costmap: Costmap, tracks: Tracks, labels: Labels, predicted: bool = True
 ) -> tuple[TrackedMover, ...]:
     in_sight = _in_sight(tracks)
     held = {(int(track["x"]), int(track["y"])) for track in in_sight}
-    flags = chart.flags.reshape(-1, chart.state["stride"])
+    flags = costmap.flags.reshape(-1, costmap.state["stride"])
 
     def describe(track: Record) -> TrackedMover:
         x, y, number = int(track["x"]), int(track["y"]), int(track["id"])
@@ -137,18 +137,18 @@ class PluggedExplorer(Interpreted):
         self.explorer = explorer
         self.costs: NDArray[np.float64] | None = None
 
-    def restart(self, chart: Chart) -> None:
-        self.costs, chart.state["change_count"] = None, 0
+    def restart(self, costmap: Costmap) -> None:
+        self.costs, costmap.state["change_count"] = None, 0
 
-    def revise(self, chart: Chart) -> None:
-        if chart.state["change_count"]:
-            self.restart(chart)
+    def revise(self, costmap: Costmap) -> None:
+        if costmap.state["change_count"]:
+            self.restart(costmap)
 
-    def cost_to_go(self, chart: Chart, cell: int) -> float:
+    def cost_to_go(self, costmap: Costmap, cell: int) -> float:
         if self.costs is None:
-            believed = believed_map(chart)
-            believed[as_grid(chart, chart.flags) & CLOSED != 0] = BLOCKED
-            answer = self.explorer.cost_to_go(believed, goal_cells(chart))
+            believed = believed_map(costmap)
+            believed[as_grid(costmap, costmap.flags) & CLOSED != 0] = BLOCKED
+            answer = self.explorer.cost_to_go(believed, goal_cells(costmap))
             costs = checks.as_array(answer, "an explorer's cost to go")
             if (
                 costs.shape != believed.shape
@@ -162,15 +162,15 @@ class PluggedExplorer(Interpreted):
             self.costs = np.pad(costs.astype(float), 1, constant_values=math.inf).ravel()
         return float(self.costs[cell])
 
-    def route_move(self, chart: Chart, cell: int) -> int:
-        if chart.flags[cell] & GOAL:
+    def route_move(self, costmap: Costmap, cell: int) -> int:
+        if costmap.flags[cell] & GOAL:
             return REST
         costs = {
-            move: self.cost_to_go(chart, neighbour(chart.state, cell, move))
-            for move in range(1, chart.state["moves"] + 1)
-            if can_move(chart, cell, move, IMPASSABLE)
+            move: self.cost_to_go(costmap, neighbour(costmap.state, cell, move))
+            for move in range(1, costmap.state["moves"] + 1)
+            if can_move(costmap, cell, move, IMPASSABLE)
         }
-        downhill = [move for move in costs if costs[move] < self.cost_to_go(chart, cell)]
+        downhill = [move for move in costs if costs[move] < self.cost_to_go(costmap, cell)]
         return min(downhill, key=lambda move: costs[move] + MOVE_COST[move], default=NO_MOVE)
 
 
@@ -178,8 +178,8 @@ class PluggedPredictor(Interpreted):
     def __init__(self, predictor: Predictor, labels: Labels) -> None:
         self.predictor, self.labels = predictor, labels
 
-    def predict(self, chart: Chart, tracks: Tracks, motion: Motion) -> None:
-        movers = tracked_movers(chart, tracks, self.labels, predicted=False)
+    def predict(self, costmap: Costmap, tracks: Tracks, motion: Motion) -> None:
+        movers = tracked_movers(costmap, tracks, self.labels, predicted=False)
         for track, mover in zip(_in_sight(tracks), movers, strict=True):
             track["chances"] = chances = _as_chances(self.predictor.predict(mover))
             if chances[FIRST_DIAGONAL:].any():
@@ -216,7 +216,7 @@ class PluggedAvoider(Interpreted):
             position=(int(tracks.state["x"]), int(tracks.state["y"])),
             cost_to_go={MOVES[move]: float(places["cost"][to]) for move, to in links.items()},
             risk={MOVES[move]: collision_chance(tracks, move) for move in links},
-            movers=tracked_movers(scene.chart, tracks, self.labels),
+            movers=tracked_movers(scene.costmap, tracks, self.labels),
             stalled=int(scene.guidance.state["stalled"]),
         )
         move = checks.move_number(self.avoider.choose(situation), "an avoider's move")

@@ -14,10 +14,10 @@ import numpy as np
 from sidestep.agent.memory import memory_of, restore
 from sidestep.avoid.learning import Learning
 from sidestep.core import checks
-from sidestep.core.compiled import Array, Interpreted
 from sidestep.core.errors import SidestepError, file_error
 from sidestep.core.files import AnyPath, atomic_write, read_bytes
 from sidestep.core.limits import MAX_KINDS
+from sidestep.jit.kernels import Array, Interpreted
 
 if TYPE_CHECKING:
     from sidestep.agent.navigator import Navigator

@@ -10,15 +10,15 @@ from typing import NamedTuple
 import numpy as np
 
 from sidestep.avoid.scene import Scene
-from sidestep.core.compiled import Array, Record, inline, kernel
 from sidestep.core.grid import MOVE_COUNT, OPPOSITE, REST, UP
 from sidestep.core.window import HALF, SIDE, SPOTS, offset_of, spot_after, spot_at
+from sidestep.jit.kernels import Array, Record, inline, kernel
+from sidestep.mapping.costmap import offset_to_goals
+from sidestep.planning.local_graph import NO_PLACE, is_direct
 from sidestep.predict.futures import MAX_FUTURES, Futures
 from sidestep.predict.lanes import BACKWARD, FORWARD, flow, is_known, new_lanes
-from sidestep.predict.motion import WALLED
+from sidestep.predict.motion_model import WALLED
 from sidestep.predict.passages import AISLE, ALONG, COLUMN, LONGEST_GUESS, ROW, WIDE
-from sidestep.routing.chart import offset_to_goals
-from sidestep.routing.guidance import NO_PLACE, is_direct
 
 SHADOW = 8  # cells ahead of a mover in which it is felt
 # The chance that a mover will shut the way, if it is not simply coming.
@@ -63,8 +63,8 @@ def choose_lanes(
     lengthened the route.
     """
     agent, places, costs = scene.tracks.state, scene.guidance.places, aisles.line_costs
-    to_goal = offset_to_goals(scene.chart.state, int(places[0].cell))
-    has_choice = scene.guidance.state.wary > 0 and is_direct(scene.chart, scene.guidance)
+    to_goal = offset_to_goals(scene.costmap.state, int(places[0].cell))
+    has_choice = scene.guidance.state.wary > 0 and is_direct(scene.costmap, scene.guidance)
     for axis in range(2):
         aisles.best_risks[axis] = math.inf
         stay = min(abs(to_goal[axis]) - LAST_AISLE, LONGEST_STAY)

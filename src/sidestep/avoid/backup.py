@@ -13,10 +13,10 @@ import numpy as np
 
 from sidestep.avoid.effort import Effort
 from sidestep.avoid.scene import Scene
-from sidestep.core.compiled import Array, Record, inline, kernel
 from sidestep.core.grid import MOVE_COST, MOVE_COUNT, OPPOSITE, UP
+from sidestep.jit.kernels import Array, Record, inline, kernel
+from sidestep.planning.local_graph import MAX_DEPTH, MAX_ONWARD, MAX_PLACES, NO_PLACE
 from sidestep.predict.futures import BYTE, BYTE_SHIFT, KNOWN, UNTOLD, Futures, anyone_announces
-from sidestep.routing.guidance import MAX_DEPTH, MAX_ONWARD, MAX_PLACES, NO_PLACE
 
 CERTAIN = np.float32(1)
 # For each move: the byte of `Futures.departures` that holds the opposite move, and its unit.

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from sidestep.avoid.scene import Scene, best_move, progress
-from sidestep.core.compiled import Record, component
 from sidestep.core.grid import MOVE_COUNT
+from sidestep.jit.kernels import Record, component
 
 
 @component

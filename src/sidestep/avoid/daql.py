@@ -8,9 +8,9 @@ import numpy as np
 from sidestep.avoid.learning import UPDATES
 from sidestep.avoid.pairwise import OUT_OF_RANGE, RANGE, STATES, choose_by_pairs
 from sidestep.avoid.scene import Scene
-from sidestep.core.compiled import Array, Record, component, inline, kernel
 from sidestep.core.grid import MOVE_COUNT, NO_MOVE
 from sidestep.core.limits import MAX_KINDS
+from sidestep.jit.kernels import Array, Record, component, inline, kernel
 from sidestep.predict.tracks import collides
 
 MEAN, MAX, PREDICTED, EXPECTED = range(len(UPDATES))

@@ -10,21 +10,22 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sidestep.avoid.scene import Scene
-from sidestep.core.compiled import Array, Record, composite, inline, kernel, new_record, record_type
 from sidestep.core.grid import DX, DY, FIRST_DIAGONAL, UNSEEN, UP
 from sidestep.core.sight import Sight
-from sidestep.predict.tracks import NOBODY, mover_at
-from sidestep.routing.chart import (
+from sidestep.jit.kernels import Array, Record, composite, inline, kernel, new_record, record_type
+from sidestep.mapping.costmap import (
     CLOSED,
     GOAL,
     WALL,
-    Chart,
+    Costmap,
     cell_at,
     neighbour,
     position_of,
     set_flags,
 )
-from sidestep.routing.guidance import trace_route
+from sidestep.planning.local_graph import trace_route
+from sidestep.planning.planner import cost_to_go, revise
+from sidestep.predict.tracks import NOBODY, mover_at
 
 MAX_CLOSURES = 64
 ROUTE_WATCHED = 6  # cells
@@ -57,23 +58,23 @@ def new_detours(enabled: bool) -> Detours:
 @composite
 def find_route(detours: Detours, explorer: Any, scene: Scene, sight: Sight) -> float:
     """Bring the explorer up to date, and return the agent's cost to go."""
-    chart, state = scene.chart, detours.state
-    here = cell_at(chart.state, sight.observer.x, sight.observer.y)
-    walls_changed, before, trying = chart.state.change_count > 0, math.inf, False
+    costmap, state = scene.costmap, detours.state
+    here = cell_at(costmap.state, sight.observer.x, sight.observer.y)
+    walls_changed, before, trying = costmap.state.change_count > 0, math.inf, False
     if state.count > 0:
         _lift_stale(detours, scene, sight)
     while True:  # one loop, so that the search is compiled in once
-        explorer.revise(chart)
-        cost = float(explorer.cost_to_go(chart, here))
+        revise(explorer, costmap)
+        cost = float(cost_to_go(explorer, costmap, here))
         if trying:
-            _judge_closure(detours, chart, cost - before)
+            _judge_closure(detours, costmap, cost - before)
             trying = False
         elif cost == math.inf and state.count > 0:
-            lift_all(detours, chart)
+            lift_all(detours, costmap)
         elif state.enabled and before == math.inf and cost < math.inf:
             before = cost
             trying = _try_closure(detours, explorer, scene)
-        if chart.state.change_count == 0:
+        if costmap.state.change_count == 0:
             break
     if state.enabled:
         _count_stall(state, scene.guidance.state, cost, walls_changed)
@@ -93,41 +94,43 @@ def _count_stall(state: Record, guidance: Record, cost: float, walls_changed: bo
 @composite
 def _try_closure(detours: Detours, explorer: Any, scene: Scene) -> bool:
     """Close the first cell of the route that a mover has held for long, if there is one."""
-    chart, tracks, state = scene.chart, scene.tracks, detours.state
+    costmap, tracks, state = scene.costmap, scene.tracks, detours.state
     if tracks.state.count == 0 or state.count == MAX_CLOSURES or _is_shut_in(scene):
         return False
-    for step in range(trace_route(explorer, chart, tracks.state.x, tracks.state.y, detours.route)):
+    for step in range(
+        trace_route(explorer, costmap, tracks.state.x, tracks.state.y, detours.route)
+    ):
         x, y = detours.route[step, 0], detours.route[step, 1]
-        index, cell = mover_at(tracks, x, y), cell_at(chart.state, x, y)
-        if index == NOBODY or chart.flags[cell] & GOAL:
+        index, cell = mover_at(tracks, x, y), cell_at(costmap.state, x, y)
+        if index == NOBODY or costmap.flags[cell] & GOAL:
             continue
         rested, stalled = tracks.movers[index].rested + 0, scene.guidance.state.stalled
-        jammed = (rested >= 2 or stalled >= JAMMED) and _walls_beside(chart, cell) >= 2
+        jammed = (rested >= 2 or stalled >= JAMMED) and _walls_beside(costmap, cell) >= 2
         waited = max(rested, stalled) if jammed else rested
         if waited >= (state.retry_after if cell == state.refused else LEAST_WAIT):
             closure = detours.closures[state.count]
             closure.cell, closure.steps_left = cell, waited
             state.count += 1
-            set_flags(chart, cell, int(chart.flags[cell] | CLOSED))
+            set_flags(costmap, cell, int(costmap.flags[cell] | CLOSED))
             return True
     return False
 
 
 @inline
-def _walls_beside(chart: Chart, cell: int) -> int:
+def _walls_beside(costmap: Costmap, cell: int) -> int:
     walls = 0
     for move in range(UP, FIRST_DIAGONAL):
-        walls += chart.flags[neighbour(chart.state, cell, move)] & WALL
+        walls += costmap.flags[neighbour(costmap.state, cell, move)] & WALL
     return walls
 
 
 @kernel
 def _is_shut_in(scene: Scene) -> bool:
     """Whether movers hold every way out. The agent must then be free to follow any that leaves."""
-    chart, agent, ways = scene.chart, scene.tracks.state, 0
+    costmap, agent, ways = scene.costmap, scene.tracks.state, 0
     for move in range(UP, FIRST_DIAGONAL):
         x, y = agent.x + DX[move], agent.y + DY[move]
-        if not chart.flags[cell_at(chart.state, x, y)] & WALL:
+        if not costmap.flags[cell_at(costmap.state, x, y)] & WALL:
             if mover_at(scene.tracks, x, y) == NOBODY:
                 return False
             ways += 1
@@ -135,7 +138,7 @@ def _is_shut_in(scene: Scene) -> bool:
 
 
 @inline
-def _judge_closure(detours: Detours, chart: Chart, detour: float) -> None:
+def _judge_closure(detours: Detours, costmap: Costmap, detour: float) -> None:
     """Keep the newest closure, or lift it. Until now its `steps_left` held the time waited."""
     closure = detours.closures[detours.state.count - 1]
     waited = closure.steps_left
@@ -144,7 +147,7 @@ def _judge_closure(detours: Detours, chart: Chart, detour: float) -> None:
         return
     detours.state.refused = closure.cell
     detours.state.retry_after = min(detour / DETOUR_PER_WAIT, 2.0 * waited)
-    _lift(detours, chart, detours.state.count - 1)
+    _lift(detours, costmap, detours.state.count - 1)
 
 
 @kernel
@@ -155,24 +158,24 @@ def _lift_stale(detours: Detours, scene: Scene, sight: Sight) -> None:
     for index in range(detours.state.count - 1, -1, -1):
         closure = detours.closures[index]
         closure.steps_left -= 1
-        x, y = position_of(scene.chart.state, closure.cell)
+        x, y = position_of(scene.costmap.state, closure.cell)
         dx, dy = x - agent.x, y - agent.y
         distance = max(abs(dx), abs(dy))
         hidden = distance <= radius and sight.cells[dy + radius, dx + radius] == UNSEEN
         empty = distance <= agent.reach and not hidden and mover_at(scene.tracks, x, y) == NOBODY
         if empty or distance == 0 or closure.steps_left <= 0 or (distance == 1 and shut_in):
-            _lift(detours, scene.chart, index)
+            _lift(detours, scene.costmap, index)
 
 
 @inline
-def lift_all(detours: Detours, chart: Chart) -> None:
+def lift_all(detours: Detours, costmap: Costmap) -> None:
     while detours.state.count > 0:
-        _lift(detours, chart, 0)
+        _lift(detours, costmap, 0)
 
 
 @kernel
-def _lift(detours: Detours, chart: Chart, index: int) -> None:
+def _lift(detours: Detours, costmap: Costmap, index: int) -> None:
     cell = int(detours.closures[index].cell)
-    set_flags(chart, cell, int(chart.flags[cell] & ~CLOSED))
+    set_flags(costmap, cell, int(costmap.flags[cell] & ~CLOSED))
     detours.state.count -= 1
     detours.closures[index] = detours.closures[detours.state.count]

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from sidestep.avoid.scene import Scene
-from sidestep.core.compiled import Array, Record, inline, kernel
 from sidestep.core.grid import MOVE_COUNT, NO_MOVE, REST
+from sidestep.jit.kernels import Array, Record, inline, kernel
+from sidestep.planning.local_graph import NO_PLACE
 from sidestep.predict.futures import MAX_FUTURES
 from sidestep.predict.tracks import Tracks
-from sidestep.routing.guidance import NO_PLACE
 
 PREDICTABLE = 0.55  # the mean chance of a mover's likeliest move
 

@@ -9,16 +9,16 @@ import math
 import numpy as np
 
 from sidestep.avoid.scene import Scene
-from sidestep.core.compiled import Record, inline, kernel, record_type
 from sidestep.core.grid import FIRST_DIAGONAL, MOVE_COST, MOVE_COUNT, NO_MOVE, OPPOSITE, REST, UP
 from sidestep.core.random import draw_uniform
 from sidestep.core.window import CENTRE
-from sidestep.predict.motion import HELD
+from sidestep.jit.kernels import Record, inline, kernel, record_type
+from sidestep.mapping.costmap import cell_at, position_of
+from sidestep.planning.local_graph import NO_PLACE
+from sidestep.predict.motion_model import HELD
 from sidestep.predict.passages import is_narrow
 from sidestep.predict.risk import collision_chance
 from sidestep.predict.tracks import NOBODY, mover_at
-from sidestep.routing.chart import cell_at, position_of
-from sidestep.routing.guidance import NO_PLACE
 
 GOING, BACKING, ASIDE = range(3)
 NEAR = 3  # cells along the route within which a mover holds the agent up
@@ -135,7 +135,7 @@ def _count_standoff(state: Record, scene: Scene) -> int:
         index = places[index].links[move] + 0
         narrow |= is_narrow(scene.motion, places[index].spot, move)
         if scene.motion.ground[places[index].spot] == HELD:
-            x, y = position_of(scene.chart.state, places[index].cell)
+            x, y = position_of(scene.costmap.state, places[index].cell)
             other = scene.tracks.movers[mover_at(scene.tracks, x, y)].id
             state.other, state.steps = other, state.steps + 1 if other == state.other else 1
             return int(state.steps) if narrow else 0
@@ -176,7 +176,7 @@ def _is_over(state: Record, scene: Scene, stream: Record) -> bool:
         return other == NOBODY
     if state.phase == BACKING and _approach(state, scene) < 0 and draw_uniform(stream) < 0.5:
         return True
-    cell = cell_at(scene.chart.state, scene.tracks.movers[other].x, scene.tracks.movers[other].y)
+    cell = cell_at(scene.costmap.state, scene.tracks.movers[other].x, scene.tracks.movers[other].y)
     for index in range(scene.guidance.state.count):
         if places[index].cell == cell:
             return bool(places[index].cost >= places[0].cost)

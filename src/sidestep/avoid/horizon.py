@@ -8,12 +8,12 @@ the routes that lead on prices both.
 import math
 
 from sidestep.avoid.scene import Scene
-from sidestep.core.compiled import Array, Record, inline, kernel
 from sidestep.core.grid import FIRST_DIAGONAL, MOVE_COST, MOVE_COUNT, UP
 from sidestep.core.window import offset_of, spot_after, spot_at
-from sidestep.predict.motion import HELD, WALLED
-from sidestep.routing.chart import GOAL, offset_to_goals
-from sidestep.routing.guidance import NO_PLACE, ONWARD, is_direct
+from sidestep.jit.kernels import Array, Record, inline, kernel
+from sidestep.mapping.costmap import GOAL, offset_to_goals
+from sidestep.planning.local_graph import NO_PLACE, ONWARD, is_direct
+from sidestep.predict.motion_model import HELD, WALLED
 
 EDGE_BLUR = 4.0  # cells over which the movers in sight have spread past the edge of sight
 FAR = 1e9  # a user's explorer may give any cost, and these are summed as float32
@@ -30,9 +30,9 @@ def price_horizon(
     hindrance = 0.0 if cramped else min(density / temperament.dense, 1.0)
     softness = max(hindrance * temperament.softness, LEAST_SOFTNESS)
     total = state.count + state.onward
-    is_open = scene.chart.state.moves == 4 and is_direct(scene.chart, scene.guidance)
+    is_open = scene.costmap.state.moves == 4 and is_direct(scene.costmap, scene.guidance)
     for index in range(total):
-        across, down = offset_to_goals(scene.chart.state, int(places[index].cell))
+        across, down = offset_to_goals(scene.costmap.state, int(places[index].cell))
         beyond[index] = is_open * softness * _lack_of_choice(abs(across), abs(down))
     floor = places[0].cost - ONWARD
     for level in range(ONWARD + 2 * state.depth + 1):  # each move of a route goes down a level
@@ -44,7 +44,7 @@ def price_horizon(
     for index in range(state.count):
         farther = places[index].cost - places[0].cost
         beyond[index] += temperament.pace * min(max(farther, -FAR), FAR)
-        if scene.chart.flags[places[index].cell] & GOAL:
+        if scene.costmap.flags[places[index].cell] & GOAL:
             beyond[index] -= hindrance * temperament.last_step
 
 

@@ -10,16 +10,16 @@ from sidestep.avoid.giving_way import GIVING_WAY, give_way, held_up_for, start_a
 from sidestep.avoid.horizon import price_horizon
 from sidestep.avoid.scene import Scene, best_move
 from sidestep.avoid.temperament import new_temperament
-from sidestep.core.compiled import Array, Record, component, inline, kernel, new_record
 from sidestep.core.grid import MOVE_COST, MOVE_COUNT, NO_MOVE, REST
 from sidestep.core.window import CENTRE, SPOTS, spot_after
+from sidestep.jit.kernels import Array, Record, component, inline, kernel, new_record
+from sidestep.planning.local_graph import MAX_DEPTH, MAX_PLACES, NO_PLACE
 from sidestep.predict.courtesy import COURTESY, watch_courtesy
 from sidestep.predict.futures import MAX_FUTURES, Futures, imagine, new_futures
 from sidestep.predict.lanes import watch_lanes
-from sidestep.predict.motion import CLEAR, lay_ground
+from sidestep.predict.motion_model import CLEAR, lay_ground
 from sidestep.predict.passages import find_passages
 from sidestep.predict.risk import collision_chance
-from sidestep.routing.guidance import MAX_DEPTH, MAX_PLACES, NO_PLACE
 
 ENOUGH_PLACES = 60  # five moves deep in the open, and much deeper in aisles
 WARY_STEPS = 40  # after the last mover, for which it still keeps to quiet lanes
@@ -62,8 +62,8 @@ def new_lookahead(caution: float, size: tuple[int, int], stream: Record) -> Look
 def _watch(lookahead: Lookahead, scene: Scene) -> None:
     """Take in the ground and the movers on it, before the survey is made."""
     aisles, tracks, guidance = lookahead.aisles, scene.tracks, scene.guidance
-    lay_ground(scene.motion, scene.chart, tracks)
-    find_passages(aisles.passages, aisles.guessed_walls, scene.motion, scene.chart, tracks)
+    lay_ground(scene.motion, scene.costmap, tracks)
+    find_passages(aisles.passages, aisles.guessed_walls, scene.motion, scene.costmap, tracks)
     watch_lanes(aisles.lanes, aisles.passages, tracks)
     watch_courtesy(lookahead.courtesy, tracks, scene.motion)
     if guidance.state.wary == 0:  # a new trip, or a long time alone

@@ -9,8 +9,8 @@ import numpy as np
 
 from sidestep.avoid.learning import UPDATES, Learning
 from sidestep.avoid.scene import Scene, best_move, progress
-from sidestep.core.compiled import Record, inline, new_record, record_type
 from sidestep.core.grid import DX, DY, MOVE_COUNT, NO_MOVE
+from sidestep.jit.kernels import Record, dispatched, inline, new_record, record_type
 from sidestep.predict.tracks import NOBODY, mover_at
 
 RANGE = 2  # a mover farther than this in x or y cannot collide in one step
@@ -29,6 +29,17 @@ RULE = record_type(
     by_sum=np.bool_,
     own_moves=np.int64,  # rest included
 )
+
+
+@dispatched
+def learn_pair(learner: Any, agent: Record, track: Record, state: int, next_state: int) -> None:
+    """Learn from one mover's last step."""
+
+
+@dispatched
+def pair_value(learner: Any, agent: Record, track: Record, state: int, move: int) -> float:
+    """A move's value against one mover."""
+    raise NotImplementedError
 
 
 def new_rule(learning: Learning, moves: int, caution: float) -> Record:
@@ -62,7 +73,7 @@ def choose_by_pairs(learner: Any, scene: Scene) -> int:
         track = scene.tracks.movers[index]
         state = _past_state(agent, track)
         if state != OUT_OF_RANGE:
-            learner.learn_pair(agent, track, state, _present_state(agent, track))
+            learn_pair(learner, agent, track, state, _present_state(agent, track))
     for move in range(MOVE_COUNT):
         scene.values[move] = 0.0
     for index in range(agent.count):
@@ -70,7 +81,7 @@ def choose_by_pairs(learner: Any, scene: Scene) -> int:
         state = _present_state(agent, track)
         if state != OUT_OF_RANGE:
             for move in range(rule.own_moves):
-                _join(rule, scene, move, learner.pair_value(agent, track, state, move), joined)
+                _join(rule, scene, move, pair_value(learner, agent, track, state, move), joined)
             joined += 1
     _add_goal_seeking(scene)
     return best_move(scene, learner.stream)

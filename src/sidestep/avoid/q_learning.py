@@ -7,9 +7,9 @@ import numpy as np
 
 from sidestep.avoid.pairwise import OUT_OF_RANGE, RANGE, STATES, choose_by_pairs, state_of
 from sidestep.avoid.scene import Scene
-from sidestep.core.compiled import Array, Record, component, inline, kernel
 from sidestep.core.grid import DX, DY, FIRST_DIAGONAL, MOVE_COUNT
 from sidestep.core.limits import MAX_KINDS
+from sidestep.jit.kernels import Array, Record, component, inline, kernel
 from sidestep.predict.tracks import collides
 
 SWEEPS = 50

@@ -6,25 +6,37 @@ the guidance should be; if deeper than one move, the routes onward are surveyed 
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from sidestep.core.compiled import Array, Record, inline
 from sidestep.core.grid import MOVE_COST, MOVE_COUNT, NO_MOVE, REST
 from sidestep.core.random import draw_below
-from sidestep.predict.motion import Motion
+from sidestep.jit.kernels import Array, Record, dispatched, inline
+from sidestep.mapping.costmap import Costmap
+from sidestep.planning.local_graph import NO_PLACE, Guidance
+from sidestep.predict.motion_model import Motion
 from sidestep.predict.tracks import Tracks
-from sidestep.routing.chart import Chart
-from sidestep.routing.guidance import NO_PLACE, Guidance
 
 TIE = 1e-4
 
 
 class Scene(NamedTuple):
-    chart: Chart
+    costmap: Costmap
     guidance: Guidance
     tracks: Tracks
     motion: Motion
     values: Array  # float64 [move]: higher is better, and minus infinity is not possible
+
+
+@dispatched
+def outlook(avoider: Any, scene: Scene) -> tuple[int, int]:
+    """How many moves deep, and how many places wide, it wants surveyed."""
+    raise NotImplementedError
+
+
+@dispatched
+def choose(avoider: Any, scene: Scene) -> int:
+    """Fill `scene.values`, and return a move."""
+    raise NotImplementedError
 
 
 @inline

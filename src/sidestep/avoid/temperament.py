@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass
 
 import numpy as np
 
-from sidestep.core.compiled import Record, new_record, record_type
+from sidestep.jit.kernels import Record, new_record, record_type
 
 
 @dataclass(frozen=True)

@@ -3,10 +3,8 @@
 import atexit
 import errno
 import gc
-import os
 import pkgutil
 import sys
-import threading
 import warnings
 from importlib import import_module
 from types import ModuleType
@@ -49,8 +47,3 @@ def main() -> None:
         sys.exit(BAD_INPUT)
     except KeyboardInterrupt:  # before Typer was there to catch it
         sys.exit(INTERRUPTED)
-    except SystemExit as stop:
-        threads = threading.enumerate()
-        if stop.code == INTERRUPTED and any(one.name.startswith("llvm") for one in threads):
-            os._exit(INTERRUPTED)  # Python would wait for the compiler, which cannot be stopped
-        raise

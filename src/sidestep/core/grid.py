@@ -6,6 +6,7 @@ import numpy as np
 
 Cell = tuple[int, int]
 Move = tuple[int, int]
+Point = tuple[float, float]  # in metres
 
 # Rest comes first and the diagonals last, so an agent with n moves has numbers 0 to n.
 MOVES: tuple[Move, ...] = (

@@ -4,7 +4,7 @@ import zlib
 
 import numpy as np
 
-from sidestep.core.compiled import Record, inline, new_record, record_type
+from sidestep.jit.kernels import Record, inline, new_record, record_type
 
 STREAM = record_type(state=np.uint64)
 

@@ -15,11 +15,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from sidestep.core import checks
 from sidestep.core.errors import SidestepError
-from sidestep.core.grid import UNSEEN, Cell, Move
+from sidestep.core.grid import UNSEEN, Cell, Move, Point
 from sidestep.core.limits import MAX_SIDE, MAX_SIGHT
 from sidestep.core.map import Map, as_map
 
-Point = tuple[float, float]
 Rows = NDArray[Any]  # a table of numbers, with a row for each cell or person
 
 CERTAIN = 10_000  # a chance of 1, in the whole numbers that frames hold

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sidestep.core.compiled import Array, Record, inline, new_record, record_type
 from sidestep.core.grid import MOVE_AT, NO_MOVE
+from sidestep.jit.kernels import Array, Record, inline, new_record, record_type
 
 OBSERVER = record_type(
     x=np.int64,

@@ -4,8 +4,8 @@ Its cells, called spots, are numbered row by row. Its fixed size is why the cost
 not depend on the size of the map.
 """
 
-from sidestep.core.compiled import inline
 from sidestep.core.grid import DX, DY
+from sidestep.jit.kernels import inline
 
 SIDE = 32
 SPOTS = SIDE * SIDE

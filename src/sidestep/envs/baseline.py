@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from sidestep.agent.navigator import Navigator
-from sidestep.core.compiled import Array
 from sidestep.core.errors import SidestepError
 from sidestep.core.grid import MOVES, Cell, Move
 from sidestep.envs.tasks import Task
+from sidestep.jit.kernels import Array
 
 
 class Baseline:

@@ -7,12 +7,12 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 
 from sidestep.core import checks
-from sidestep.core.compiled import Array, new_record
 from sidestep.core.errors import SidestepError
 from sidestep.core.grid import BLOCKED, FIRST_DIAGONAL, MOVES, UNSEEN
 from sidestep.core.random import derive_seed
 from sidestep.envs.stepping import EPISODE, RESULT, RULES, Copies, Shared, advance
 from sidestep.envs.tasks import TASKS, Task
+from sidestep.jit.kernels import Array, new_record
 from sidestep.render.still import still_frame
 from sidestep.world.crowd import mover_cells
 

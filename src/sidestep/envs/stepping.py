@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sidestep.core.compiled import Array, Record, inline, kernel, record_type
 from sidestep.core.random import STREAM, draw_below
 from sidestep.core.sight import OBSERVER, Sight
+from sidestep.jit.kernels import Array, Record, inline, kernel, record_type
 from sidestep.world.crowd import CROWD_STATE, Crowd
 from sidestep.world.habits import Habits
 from sidestep.world.sensor import Sensor

@@ -23,10 +23,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sidestep.core import checks
-from sidestep.core.compiled import Array
 from sidestep.core.errors import SidestepError, Unreachable
 from sidestep.core.grid import MOVES, Cell, Move
 from sidestep.core.map import Map, as_map
+from sidestep.jit.kernels import Array
 from sidestep.simulation.arena import paper_arena
 from sidestep.simulation.journey import MAX_NUMBER
 from sidestep.simulation.places import open_map

@@ -12,10 +12,10 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
 from sidestep.core import checks
-from sidestep.core.compiled import Array
 from sidestep.core.errors import SidestepError
 from sidestep.envs.batch import RENDERING, Batch, Observation, new_task, refuse_options
 from sidestep.envs.stepping import IDLE, RESTART
+from sidestep.jit.kernels import Array
 from sidestep.simulation.journey import MAX_NUMBER
 
 Seeds = int | Sequence[int | None] | None

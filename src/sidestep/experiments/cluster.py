@@ -8,14 +8,14 @@ from typing import Any
 
 from sidestep.core.errors import SidestepError
 from sidestep.experiments.manifest import code_digest
-from sidestep.experiments.runs import Batch, Run, batches
-from sidestep.experiments.turns import take_turns_compiling
+from sidestep.experiments.runs import Run, TripBatch, batches
+from sidestep.jit.process_lock import take_turns_compiling
 
 CONNECT_SECONDS = 10
 TASKS_PER_THREAD = 2  # enough to keep workers busy, and few enough that results never pile up
 
 
-def run_on_cluster(runs: Mapping[int, Run], address: str) -> Generator[Batch, None, None]:
+def run_on_cluster(runs: Mapping[int, Run], address: str) -> Generator[TripBatch, None, None]:
     try:
         import distributed
     except ImportError:
@@ -35,7 +35,9 @@ def run_on_cluster(runs: Mapping[int, Run], address: str) -> Generator[Batch, No
         ) from None
 
 
-def _gather(client: Any, under_way: Any, runs: Mapping[int, Run]) -> Generator[Batch, None, None]:
+def _gather(
+    client: Any, under_way: Any, runs: Mapping[int, Run]
+) -> Generator[TripBatch, None, None]:
     waiting = iter(runs.items())
     while True:
         room = TASKS_PER_THREAD * max(1, sum(client.nthreads().values())) - under_way.count()
@@ -53,7 +55,7 @@ class _Task:
     def __init__(self, number: int, run: Run, code: str) -> None:
         self.number, self.run, self.code = number, run, code
 
-    def __call__(self) -> list[Batch]:
+    def __call__(self) -> list[TripBatch]:
         import distributed
 
         if self.code != code_digest():

@@ -15,8 +15,15 @@ from sidestep.core.files import AnyPath, as_path, read_text
 from sidestep.core.replay import GridReplay
 from sidestep.experiments import tables
 from sidestep.experiments.cluster import run_on_cluster
+from sidestep.experiments.database import (
+    DIFFERENCES,
+    REPORT,
+    SUMMARY,
+    TRIPS,
+    Database,
+    open_database,
+)
 from sidestep.experiments.experiment import Experiment, read_experiment
-from sidestep.experiments.ledger import DIFFERENCES, REPORT, SUMMARY, TRIPS, Ledger, open_ledger
 from sidestep.experiments.manifest import manifest_of
 from sidestep.experiments.replay import replay_trip
 from sidestep.experiments.report import ExperimentReport
@@ -95,13 +102,13 @@ def compare(
         if not lasting:
             cleanup.callback(shutil.rmtree, folder, ignore_errors=True)
         manifest = manifest_of(plan, folder)
-        with open_ledger(folder, manifest) as ledger:
-            _make_trips(plan, ledger, scheduler or workers or core_count(), progress)
-            comparison = Comparison(plan, folder.resolve(), read_scores(plan, ledger))
-            tables.write_trips(folder / TRIPS, plan, ledger)
+        with open_database(folder, manifest) as database:
+            _make_trips(plan, database, scheduler or workers or core_count(), progress)
+            comparison = Comparison(plan, folder.resolve(), read_scores(plan, database))
+            tables.write_trips(folder / TRIPS, plan, database)
             tables.write_rows(folder / SUMMARY, comparison.summary)
             tables.write_rows(folder / DIFFERENCES, comparison.differences)
-            report = ExperimentReport(plan, comparison.scores, ledger, lasting)
+            report = ExperimentReport(plan, comparison.scores, database, lasting)
             report.add_provenance(manifest)
             report.save(folder / REPORT)
         weakref.finalize(comparison, cleanup.pop_all().close)
@@ -109,10 +116,10 @@ def compare(
 
 
 def _make_trips(
-    experiment: Experiment, ledger: Ledger, where: str | int, progress: Progress | None
+    experiment: Experiment, database: Database, where: str | int, progress: Progress | None
 ) -> None:
-    """Make the runs that the ledger lacks, on a scheduler or with a number of workers."""
-    finished = ledger.finished()
+    """Make the runs that the database lacks, on a scheduler or with a number of workers."""
+    finished = database.finished()
     runs = {number: run for number, run in enumerate(experiment.runs) if number not in finished}
     total = sum(run.trip_count for run in experiment.runs)
     done = total - sum(run.trip_count for run in runs.values())
@@ -123,6 +130,6 @@ def _make_trips(
     batches = run_on_cluster(runs, where) if isinstance(where, str) else run_locally(runs, where)
     with contextlib.closing(batches):
         for batch in batches:
-            ledger.add(batch)
+            database.add(batch)
             done += len(batch.rows)
             progress(done, total)

@@ -35,7 +35,7 @@ class Experiment:
 
     @functools.cached_property
     def runs(self) -> list[Run]:
-        """World by world, then agent by agent. The ledger knows a run by its place here."""
+        """World by world, then agent by agent. The database knows a run by its place here."""
         worlds, agents = self.worlds.values(), self.agents.values()
         return [
             Run(world, agent, seed) for world in worlds for agent in agents for seed in self.seeds

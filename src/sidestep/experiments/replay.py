@@ -8,8 +8,8 @@ from sidestep.core import checks
 from sidestep.core.errors import SidestepError, file_error
 from sidestep.core.files import AnyPath, as_path
 from sidestep.core.replay import GridReplay
+from sidestep.experiments.database import TRIPS
 from sidestep.experiments.experiment import Experiment, read_experiment
-from sidestep.experiments.ledger import TRIPS
 from sidestep.experiments.manifest import difference, manifest_of, read_manifest, source_of
 from sidestep.experiments.runs import Row, Run, as_row, record
 from sidestep.render.tables import csv_cell

@@ -7,8 +7,8 @@ from statistics import harmonic_mean
 from typing import Any
 
 from sidestep.experiments import figures
+from sidestep.experiments.database import Database
 from sidestep.experiments.experiment import Experiment
-from sidestep.experiments.ledger import Ledger
 from sidestep.experiments.scores import Score, WorstTrip, learning_curve
 from sidestep.experiments.settings import Variant
 from sidestep.experiments.sweep import describe
@@ -33,10 +33,17 @@ METHOD = (
 
 
 class ExperimentReport(Report):
-    def __init__(self, experiment: Experiment, scores: Scores, ledger: Ledger, out: Path | None):
+    def __init__(
+        self, experiment: Experiment, scores: Scores, database: Database, out: Path | None
+    ):
         """`out` is the folder that replay commands name, or None if it does not last."""
         super().__init__(experiment.title)
-        self._experiment, self._scores, self._ledger, self._out = experiment, scores, ledger, out
+        self._experiment, self._scores, self._database, self._out = (
+            experiment,
+            scores,
+            database,
+            out,
+        )
         for paragraph in METHOD:
             self.text(paragraph)
         for index, world in enumerate(experiment.worlds):
@@ -110,7 +117,7 @@ class ExperimentReport(Report):
         trips = self._experiment.worlds[scores[0].world].settings["trips"]
         if trips > 1:
             shown = scores[:: -(-len(scores) // MAX_CURVES)]
-            curves = {score.agent: learning_curve(self._ledger, score, trips) for score in shown}
+            curves = {score.agent: learning_curve(self._database, score, trips) for score in shown}
             caption = "Learning curves, over equal stretches of trips. Bands are 95% intervals."
             self.figure(figures.learning_curves(curves), caption)
 

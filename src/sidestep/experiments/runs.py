@@ -32,7 +32,7 @@ class Run(NamedTuple):
 
 
 class Row(NamedTuple):
-    """A trip as the ledger and the CSV file hold it. Of several goals, this is the first."""
+    """A trip as the database and the CSV file hold it. Of several goals, this is the first."""
 
     trip: int
     start_x: int
@@ -46,8 +46,8 @@ class Row(NamedTuple):
     shortest: float
 
 
-class Batch(NamedTuple):
-    """Some trips of a run, on their way to the ledger."""
+class TripBatch(NamedTuple):
+    """Some trips of a run, on their way to the database."""
 
     run: int
     rows: list[tuple[Any, ...]]  # each a `Row`
@@ -84,7 +84,7 @@ def _casting(run: Run, max_steps: int | None = None) -> Iterator[_Cast]:
         yield _Cast(run, max_steps)
 
 
-def batches(number: int, run: Run) -> Iterator[Batch]:
+def batches(number: int, run: Run) -> Iterator[TripBatch]:
     """Make a run's trips, and hand them over a few at a time."""
     with _casting(run) as cast:
         rows, due = [], time.monotonic() + BATCH_SECONDS
@@ -92,7 +92,7 @@ def batches(number: int, run: Run) -> Iterator[Batch]:
             rows.append(as_row(result))
             is_last = result.number == run.trip_count - 1
             if is_last or time.monotonic() > due:
-                yield Batch(number, rows, cast.simulation.seconds, is_last)
+                yield TripBatch(number, rows, cast.simulation.seconds, is_last)
                 rows, due = [], time.monotonic() + BATCH_SECONDS
 
 

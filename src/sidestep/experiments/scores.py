@@ -1,4 +1,4 @@
-"""What the ledger says of each agent in each world."""
+"""What the database says of each agent in each world."""
 
 import itertools
 import math
@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from sidestep.experiments.database import Database
 from sidestep.experiments.experiment import Experiment
-from sidestep.experiments.ledger import Ledger
 from sidestep.experiments.runs import Row
 from sidestep.experiments.statistics import (
     MEASURES,
@@ -63,8 +63,8 @@ class Score:
         return {key: estimate(self.per_seed[key] - other.per_seed[key]) for key in MEASURES}
 
 
-def read_scores(experiment: Experiment, ledger: Ledger) -> dict[tuple[str, str], Score]:
-    seeds, seconds, scores = experiment.seeds, ledger.finished(), {}
+def read_scores(experiment: Experiment, database: Database) -> dict[tuple[str, str], Score]:
+    seeds, seconds, scores = experiment.seeds, database.finished(), {}
     for index, (world, agent) in enumerate(itertools.product(experiment.worlds, experiment.agents)):
         settings = experiment.worlds[world].settings
         runs = range(index * len(seeds), (index + 1) * len(seeds))
@@ -72,17 +72,17 @@ def read_scores(experiment: Experiment, ledger: Ledger) -> dict[tuple[str, str],
         whole = f"FROM trips WHERE run >= {runs.start} AND run < {runs.stop}"
         part = f"{whole} AND trip >= {counted.start}"
         counts = "count(*), sum(outcome = 'timeout'), sum(outcome = 'unreachable')"
-        trips, timeouts, unreachable = next(ledger.query(f"SELECT {counts} {part}"))
-        (steps,) = next(ledger.query(f"SELECT sum(steps) {whole}"))
+        trips, timeouts, unreachable = next(database.query(f"SELECT {counts} {part}"))
+        (steps,) = next(database.query(f"SELECT sum(steps) {whole}"))
         order = f"outcome = 'arrived', collisions DESC, {OVER_SHORTEST} DESC, run, trip"
-        worst = ledger.query(f"SELECT * {part} ORDER BY {order} LIMIT {WORST_TRIPS}")
+        worst = database.query(f"SELECT * {part} ORDER BY {order} LIMIT {WORST_TRIPS}")
         scores[world, agent] = Score(
             world,
             agent,
             trips,
             timeouts,
             unreachable,
-            per_seed=measure_runs(ledger, runs, counted),
+            per_seed=measure_runs(database, runs, counted),
             worst=[WorstTrip(seeds[run - runs.start], Row(*row)) for run, *row in worst],
             steps_per_second=steps / max(sum(seconds[run] for run in runs), 1e-9),
             runs=runs,
@@ -90,11 +90,13 @@ def read_scores(experiment: Experiment, ledger: Ledger) -> dict[tuple[str, str],
     return scores
 
 
-def learning_curve(ledger: Ledger, score: Score, trips: int) -> dict[float, dict[str, Estimate]]:
+def learning_curve(
+    database: Database, score: Score, trips: int
+) -> dict[float, dict[str, Estimate]]:
     """The measures over each stretch of trips, practice too, by the number at its middle."""
     points = min(MAX_CURVE_POINTS, math.ceil(math.sqrt(trips)))
     edges = [trips * point // points for point in range(points + 1)]
     return {
-        (first + end - 1) / 2: estimates(measure_runs(ledger, score.runs, range(first, end)))
+        (first + end - 1) / 2: estimates(measure_runs(database, score.runs, range(first, end)))
         for first, end in itertools.pairwise(edges)
     }

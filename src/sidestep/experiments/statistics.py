@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from sidestep.core.intervals import interval
-from sidestep.experiments.ledger import Ledger
+from sidestep.experiments.database import Database
 
 OVER_SHORTEST = "CASE WHEN outcome = 'arrived' THEN coalesce(cost / nullif(shortest, 0), 1.0) END"
 CLEAN = "outcome = 'arrived' AND collisions = 0"
@@ -54,12 +54,12 @@ def estimate(per_seed: ArrayLike, least: float = -math.inf, most: float = math.i
 
 
 def measure_runs(
-    ledger: Ledger, runs: Sequence[int], trips: range
+    database: Database, runs: Sequence[int], trips: range
 ) -> dict[str, NDArray[np.float64]]:
     """Each measure over some of the trips, with a value for each run."""
     columns = ", ".join(measure.sql for measure in MEASURES.values())
     sql = f"SELECT {columns} FROM trips WHERE run = ? AND trip >= ? AND trip < ?"
-    table = [next(ledger.query(sql, run, trips.start, trips.stop)) for run in runs]
+    table = [next(database.query(sql, run, trips.start, trips.stop)) for run in runs]
     return dict(zip(MEASURES, np.array(table, float).T, strict=True))
 
 

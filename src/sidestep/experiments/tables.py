@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from sidestep.experiments.database import Database
 from sidestep.experiments.experiment import Experiment
-from sidestep.experiments.ledger import Ledger
 from sidestep.experiments.runs import Row
 from sidestep.experiments.scores import Score
 from sidestep.experiments.statistics import CLEAN, OVER_SHORTEST, Estimate
@@ -14,14 +14,14 @@ from sidestep.render.tables import write_csv
 Scores = Mapping[tuple[str, str], Score]
 
 
-def write_trips(path: Path, experiment: Experiment, ledger: Ledger) -> None:
+def write_trips(path: Path, experiment: Experiment, database: Database) -> None:
     labels = _labels(experiment)
     sql = f"SELECT {', '.join(Row._fields)}, {OVER_SHORTEST}, {CLEAN} FROM trips WHERE run = ?"
 
     def rows() -> Iterator[tuple[Any, ...]]:
         for number, run in enumerate(experiment.runs):
             prefix = *labels[run.world.name, run.agent.name].values(), run.seed
-            for row in ledger.query(f"{sql} ORDER BY trip", number):
+            for row in database.query(f"{sql} ORDER BY trip", number):
                 yield prefix + row
 
     named = next(iter(labels.values()))

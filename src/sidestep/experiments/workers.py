@@ -9,8 +9,8 @@ from collections.abc import Generator, Mapping
 from multiprocessing.connection import Connection, wait
 
 from sidestep.core.errors import SidestepError
-from sidestep.experiments.runs import Batch, Run, batches, rehearse
-from sidestep.experiments.turns import take_turns_compiling
+from sidestep.experiments.runs import Run, TripBatch, batches, rehearse
+from sidestep.jit.process_lock import take_turns_compiling
 
 MAX_WORKERS = 1024
 # A forked worker starts at once, with the kernels loaded and a notebook's classes defined.
@@ -22,7 +22,7 @@ def core_count() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
-def run_locally(runs: Mapping[int, Run], workers: int) -> Generator[Batch, None, None]:
+def run_locally(runs: Mapping[int, Run], workers: int) -> Generator[TripBatch, None, None]:
     """With one worker the runs stay in this process, where a debugger can reach them."""
     if min(workers, len(runs)) > 1:
         rehearse(runs.values())
@@ -32,7 +32,7 @@ def run_locally(runs: Mapping[int, Run], workers: int) -> Generator[Batch, None,
             yield from batches(number, run)
 
 
-def _run_in_processes(runs: Mapping[int, Run], workers: int) -> Generator[Batch, None, None]:
+def _run_in_processes(runs: Mapping[int, Run], workers: int) -> Generator[TripBatch, None, None]:
     context, waiting, processes = multiprocessing.get_context(START_METHOD), iter(runs), []
     busy: dict[Connection, int] = {}
 

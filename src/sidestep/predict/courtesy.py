@@ -12,10 +12,10 @@ import math
 
 import numpy as np
 
-from sidestep.core.compiled import Record, inline, kernel, record_type
 from sidestep.core.grid import FIRST_DIAGONAL, NO_MOVE, UP
 from sidestep.core.window import CENTRE, spot_after, spot_at
-from sidestep.predict.motion import HELD, Motion
+from sidestep.jit.kernels import Record, inline, kernel, record_type
+from sidestep.predict.motion_model import HELD, Motion
 from sidestep.predict.tracks import Tracks
 
 AGENT, OTHERS = 0, 1

@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sidestep.core.compiled import Record, component, inline
 from sidestep.core.grid import MOVE_COUNT, NO_MOVE
 from sidestep.core.random import draw_uniform
-from sidestep.predict.gait import RELATIVE
-from sidestep.predict.motion import Motion
+from sidestep.jit.kernels import Record, component, inline
+from sidestep.mapping.costmap import Costmap
+from sidestep.predict.history import RELATIVE
+from sidestep.predict.motion_model import Motion
 from sidestep.predict.tracks import Tracks
-from sidestep.routing.chart import Chart
 
 LEAST_MANNER = 1e-6  # keeps some move possible when walls rule out the predicted ones
 
@@ -27,7 +27,7 @@ class FixedRule(NamedTuple):
     accuracy: float
     stream: Record
 
-    def predict(self, chart: Chart, tracks: Tracks, motion: Motion) -> None:
+    def predict(self, costmap: Costmap, tracks: Tracks, motion: Motion) -> None:
         options = tracks.state.mover_moves
         for index in range(tracks.state.count):
             track = tracks.movers[index]

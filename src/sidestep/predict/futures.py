@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sidestep.core.compiled import Array, Record, inline, kernel, record_type
 from sidestep.core.grid import FIRST_DIAGONAL, MOVE_COUNT, NO_MOVE
 from sidestep.core.random import draw_below
 from sidestep.core.window import SPOTS, spot_after, spot_at
-from sidestep.predict.gait import ABSOLUTE, GAIT_FIELDS, advance_gait, copy_gait
-from sidestep.predict.motion import CLEAR, HELD, Motion, weigh_moves
+from sidestep.jit.kernels import Array, Record, inline, kernel, record_type
+from sidestep.predict.history import ABSOLUTE, GAIT_FIELDS, advance_gait, copy_gait
+from sidestep.predict.motion_model import CLEAR, HELD, Motion, weigh_moves
 from sidestep.predict.tracks import MAX_TRACKS, Tracks
 
 # The chances as the agent will know them, and those of announcing movers before they announce.

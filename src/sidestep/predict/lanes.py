@@ -6,9 +6,9 @@ follows traffic that shifts.
 
 import numpy as np
 
-from sidestep.core.compiled import Array, inline, kernel, record_type
 from sidestep.core.grid import OPPOSITE
 from sidestep.core.window import spot_at
+from sidestep.jit.kernels import Array, inline, kernel, record_type
 from sidestep.predict.passages import ALONG, ROW, WIDE
 from sidestep.predict.tracks import Tracks
 

@@ -10,12 +10,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sidestep.core.compiled import Array, Record, component, inline, kernel
 from sidestep.core.grid import MOVE_COUNT, NO_MOVE, REST
 from sidestep.core.window import spot_at
+from sidestep.jit.kernels import Array, Record, component, inline, kernel
+from sidestep.mapping.costmap import TRAFFIC_SHIFT, Costmap, cell_at
 from sidestep.predict.fixed import believe_intent
-from sidestep.predict.gait import ABSOLUTE, AHEAD, BACK, RELATIVE
-from sidestep.predict.motion import (
+from sidestep.predict.history import ABSOLUTE, AHEAD, BACK, RELATIVE
+from sidestep.predict.motion_model import (
     CLEAR,
     GROUND_ROW,
     HELD,
@@ -31,7 +32,6 @@ from sidestep.predict.motion import (
     weigh_moves,
 )
 from sidestep.predict.tracks import Tracks
-from sidestep.routing.chart import TRAFFIC_SHIFT, Chart, cell_at
 
 GAIN = 0.5  # below 1 because every table corrects the same error at once
 PRIOR_EVIDENCE = 1.5
@@ -47,9 +47,9 @@ class Learner(NamedTuple):
     evidence: Array  # float32, as `Motion.factors`: the Hessian's diagonal
     likeness: Array  # float64 [kind]: moves of a typical mover that each individual starts with
 
-    def predict(self, chart: Chart, tracks: Tracks, motion: Motion) -> None:
+    def predict(self, costmap: Costmap, tracks: Tracks, motion: Motion) -> None:
         if tracks.state.count > 0:
-            _learn_and_predict(self, chart, tracks, motion)
+            _learn_and_predict(self, costmap, tracks, motion)
 
 
 def new_learner(motion: Motion) -> Learner:
@@ -66,7 +66,7 @@ def new_learner(motion: Motion) -> Learner:
 
 
 @kernel
-def _learn_and_predict(learner: Learner, chart: Chart, tracks: Tracks, motion: Motion) -> None:
+def _learn_and_predict(learner: Learner, costmap: Costmap, tracks: Tracks, motion: Motion) -> None:
     state = tracks.state
     for index in range(state.count):
         track = tracks.movers[index]
@@ -75,8 +75,8 @@ def _learn_and_predict(learner: Learner, chart: Chart, tracks: Tracks, motion: M
             edge = max(abs(track.from_x - state.x), abs(track.from_y - state.y)) >= state.reach
             if not edge or state.reach < 2:
                 _learn(learner, motion, track, state.mover_moves)
-            _note_traffic(chart, track)
-    lay_ground(motion, chart, tracks)
+            _note_traffic(costmap, track)
+    lay_ground(motion, costmap, tracks)
     for index in range(state.count):
         track = tracks.movers[index]
         if track.unseen == 0:
@@ -86,11 +86,11 @@ def _learn_and_predict(learner: Learner, chart: Chart, tracks: Tracks, motion: M
 
 
 @inline
-def _note_traffic(chart: Chart, track: Record) -> None:
+def _note_traffic(costmap: Costmap, track: Record) -> None:
     if track.move != REST:
-        cell = cell_at(chart.state, track.from_x, track.from_y)
-        chart.flags[cell] = (
-            chart.flags[cell] & (1 << TRAFFIC_SHIFT) - 1 | track.move << TRAFFIC_SHIFT
+        cell = cell_at(costmap.state, track.from_x, track.from_y)
+        costmap.flags[cell] = (
+            costmap.flags[cell] & (1 << TRAFFIC_SHIFT) - 1 | track.move << TRAFFIC_SHIFT
         )
 
 
@@ -123,7 +123,7 @@ def _predict(motion: Motion, track: Record, spot: int, options: int) -> None:
 def _learn(learner: Learner, motion: Motion, track: Record, options: int) -> None:
     """Correct the prediction that was made a step ago."""
     made = RELATIVE[track.faced, track.move]
-    if track.odds[made] == 0:  # the chart was wrong, or this is the first diagonal move
+    if track.odds[made] == 0:  # the costmap was wrong, or this is the first diagonal move
         return
     _learn_likeness(learner, track, made, options)
     typical = following = 0.0

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from sidestep.core.compiled import Array, inline, kernel
 from sidestep.core.grid import DOWN, DX, DY, OPPOSITE, RIGHT
 from sidestep.core.window import ATTENTION, SIDE, SPOT_STEP, SPOTS, spot_after, spot_at
-from sidestep.predict.gait import ABSOLUTE, TO_LEFT, TO_RIGHT
-from sidestep.predict.motion import CLEAR, WALLED, Motion, ground_toward
+from sidestep.jit.kernels import Array, inline, kernel
+from sidestep.mapping.costmap import SEEN, Costmap, cell_at
+from sidestep.predict.history import ABSOLUTE, TO_LEFT, TO_RIGHT
+from sidestep.predict.motion_model import CLEAR, WALLED, Motion, ground_toward
 from sidestep.predict.tracks import Tracks
-from sidestep.routing.chart import SEEN, Chart, cell_at
 
 ROW, COLUMN = 0, 1
 ALONG = np.array([RIGHT, DOWN])  # the move that goes forward along each axis
@@ -19,7 +19,7 @@ LONGEST_GUESS = 5  # cells
 
 @kernel
 def find_passages(
-    passages: Array, guessed_walls: Array, motion: Motion, chart: Chart, tracks: Tracks
+    passages: Array, guessed_walls: Array, motion: Motion, costmap: Costmap, tracks: Tracks
 ) -> None:
     """Fill `passages[axis, spot]`, on ground that `lay_ground` has laid.
 
@@ -35,7 +35,9 @@ def find_passages(
             for axis in range(2):
                 if passages[axis, spot_at(dx, dy)] == AISLE:
                     for move in (ALONG[axis], OPPOSITE[ALONG[axis]]):
-                        any_guessed |= _extend(guessed_walls, motion, chart, tracks, (dx, dy), move)
+                        any_guessed |= _extend(
+                            guessed_walls, motion, costmap, tracks, (dx, dy), move
+                        )
     if any_guessed:
         for spot in range(SPOTS):
             motion.ground[spot] = WALLED if guessed_walls[spot] else motion.ground[spot]
@@ -59,7 +61,7 @@ def _classify(passages: Array, motion: Motion) -> None:
 def _extend(
     guessed_walls: Array,
     motion: Motion,
-    chart: Chart,
+    costmap: Costmap,
     tracks: Tracks,
     end: tuple[int, int],
     move: int,
@@ -69,21 +71,23 @@ def _extend(
     behind, length = spot_at(dx, dy), 0
     while length < LONGEST_GUESS and is_narrow(motion, behind, move):
         dx, dy, behind = dx + DX[move], dy + DY[move], spot_after(behind, OPPOSITE[move])
-        if not _is_unseen(motion, chart, tracks, dx, dy):
+        if not _is_unseen(motion, costmap, tracks, dx, dy):
             break
         length += 1
         for sign in (-1, 1):
             wall_dx, wall_dy = dx + sign * DX[side], dy + sign * DY[side]
-            if _is_unseen(motion, chart, tracks, wall_dx, wall_dy):
+            if _is_unseen(motion, costmap, tracks, wall_dx, wall_dy):
                 guessed_walls[spot_at(wall_dx, wall_dy)] = True
     return length > 0
 
 
 @inline
-def _is_unseen(motion: Motion, chart: Chart, tracks: Tracks, dx: int, dy: int) -> bool:
+def _is_unseen(motion: Motion, costmap: Costmap, tracks: Tracks, dx: int, dy: int) -> bool:
     if motion.ground[spot_at(dx, dy)] != CLEAR or max(abs(dx), abs(dy)) < 2:
         return False
-    return not chart.flags[cell_at(chart.state, tracks.state.x + dx, tracks.state.y + dy)] & SEEN
+    return (
+        not costmap.flags[cell_at(costmap.state, tracks.state.x + dx, tracks.state.y + dy)] & SEEN
+    )
 
 
 @inline

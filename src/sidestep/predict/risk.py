@@ -1,7 +1,7 @@
 """The chance that the agent's next move ends in a collision."""
 
-from sidestep.core.compiled import Record, inline, kernel
 from sidestep.core.grid import DX, DY, NO_MOVE, REST
+from sidestep.jit.kernels import Record, inline, kernel
 from sidestep.predict.tracks import PARKED, Tracks, collides
 
 PERSISTS = 0.88  # the chance that a mover thought to have been bounced back tries again

@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sidestep.core.compiled import Array, Record, inline, kernel, new_record, record_type
 from sidestep.core.grid import DX, DY, FIRST_DIAGONAL, MOVE_COUNT, NO_MOVE, REST
 from sidestep.core.sight import Sight, move_between
 from sidestep.core.window import ATTENTION
-from sidestep.predict.gait import GAIT_FIELDS, advance_gait
-from sidestep.predict.matching import UNMATCHED, Matching, match, new_matching
+from sidestep.jit.kernels import Array, Record, inline, kernel, new_record, record_type
+from sidestep.predict.association import UNMATCHED, Matching, match, new_matching
+from sidestep.predict.history import GAIT_FIELDS, advance_gait
 
 MAX_TRACKS = 512  # more than the cells within ATTENTION
 NEWCOMER_COST = 8.0  # negative log chance of a detection that continues no track

@@ -8,9 +8,9 @@ import numpy as np
 
 from sidestep.agent.navigator import Navigator
 from sidestep.core import checks
-from sidestep.core.compiled import new_record
 from sidestep.core.errors import SidestepError, Unreachable
 from sidestep.core.grid import MOVE_COST, MOVES, Move
+from sidestep.jit.kernels import new_record
 from sidestep.simulation import loop
 from sidestep.simulation.trips import Trip, TripResult
 from sidestep.world.world import World

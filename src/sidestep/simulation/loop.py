@@ -3,8 +3,8 @@
 import numpy as np
 
 from sidestep.agent.pipeline import Agent, begin_trip, decide
-from sidestep.core.compiled import Array, Record, composite, record_type
 from sidestep.core.grid import MOVE_COST, NO_MOVE
+from sidestep.jit.kernels import Array, Record, composite, record_type
 from sidestep.world.world import World, begin_world, step_world
 
 OUTCOMES = ("under way", "arrived", "timeout", "unreachable")

@@ -12,7 +12,6 @@ from sidestep.core.errors import SidestepError
 from sidestep.core.grid import MOVES, Cell, Move
 from sidestep.core.limits import MAX_MOVERS, MAX_SIGHT
 from sidestep.core.map import Map, as_map
-from sidestep.core.pinned import pin
 from sidestep.core.random import derive_seed
 from sidestep.core.replay import GridReplay
 from sidestep.core.sight import new_sight
@@ -81,7 +80,7 @@ class Simulation:
         else:
             habits = new_habits(checks.one_of(habit, "habit", HABITS), crowd, seed)
         walls = self.map.blocked.view(np.int8)
-        self.world = pin(World(walls, crowd, habits, sensor, seen, derive_seed(seed, "world")))
+        self.world = World(walls, crowd, habits, sensor, seen, derive_seed(seed, "world"))
         self._yardsticks: dict[int, Yardstick] = {}  # for 4 moves, and for 8
         seen.observer["x"] = NOWHERE
 

@@ -8,10 +8,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sidestep.core.compiled import Array, Record, composite, inline, new_record, record_type
 from sidestep.core.errors import SidestepError
 from sidestep.core.grid import DX, DY, MOVE_COUNT, REST
 from sidestep.core.random import STREAM, draw_below
+from sidestep.jit.kernels import (
+    Array,
+    Record,
+    composite,
+    dispatched,
+    inline,
+    new_record,
+    record_type,
+)
 
 VACANT, BARRED = 0, -1  # any other occupant is a mover's index plus 1
 START_CLEARANCE = 2  # no mover starts this near the agent, unless there is no other room
@@ -37,6 +45,17 @@ class Crowd(NamedTuple):
     movers: Array  # MOVER
     occupants: Array  # int32 [cell]
     habitat: Array  # int32: the cells that movers may stand on
+
+
+@dispatched
+def adopt(habit: Any, crowd: Crowd, index: int) -> None:
+    """Give a newly placed mover its habit."""
+
+
+@dispatched
+def wish(habit: Any, crowd: Crowd, index: int) -> int:
+    """The move that a mover would like to make."""
+    raise NotImplementedError
 
 
 def new_crowd(allowed: Array, count: int) -> Crowd:
@@ -85,7 +104,7 @@ def scatter(crowd: Crowd, habit: Any, x: int, y: int) -> None:
         mover.cell = mover.target = cell
         mover.move = mover.last_move = REST
         crowd.occupants[cell] = index + 1
-        habit.adopt(crowd, index)
+        adopt(habit, crowd, index)
 
 
 @composite
@@ -93,7 +112,7 @@ def claim_targets(crowd: Crowd, habit: Any) -> None:
     """Let each mover choose its next move. One whose way is taken rests."""
     for index in range(len(crowd.movers)):
         mover = crowd.movers[index]
-        move = np.uint8(habit.wish(crowd, index))
+        move = np.uint8(wish(habit, crowd, index))
         target = np.uint32(mover.cell + crowd.state.offsets[move])
         granted = crowd.occupants[target] == VACANT
         mover.move = move if granted else np.uint8(REST)

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sidestep.core import checks
-from sidestep.core.compiled import Array, inline, kernel
 from sidestep.core.errors import SidestepError
 from sidestep.core.map import Map
+from sidestep.jit.kernels import Array, inline, kernel
 
 MAX_MAZE_CELLS = 2048 * 2048
 ROOM_PITCH, DOOR_WIDTH = 8, 2

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sidestep.core.compiled import Array, Record, component, inline, kernel
 from sidestep.core.grid import DOWN, FIRST_DIAGONAL, LEFT, OPPOSITE, REST, RIGHT, UP
 from sidestep.core.random import derive_seed, draw_below, draw_uniform
+from sidestep.jit.kernels import Array, Record, component, inline, kernel
 from sidestep.world.crowd import BARRED, VACANT, Crowd
 
 HABITS = ("random", "steady", "errands", "patrols", "circling", "lanes", "mixture", "changing")

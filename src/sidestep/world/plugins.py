@@ -6,9 +6,9 @@ from typing import Protocol
 import numpy as np
 
 from sidestep.core import checks
-from sidestep.core.compiled import Interpreted
 from sidestep.core.grid import MOVES, Cell, Move
 from sidestep.core.random import draw_bits
+from sidestep.jit.kernels import Interpreted
 from sidestep.world.crowd import BARRED, VACANT, Crowd
 
 

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sidestep.core.compiled import Array, inline
 from sidestep.core.grid import BLOCKED, NO_MOVE, UNSEEN
 from sidestep.core.sight import Sight
+from sidestep.jit.kernels import Array, inline
 from sidestep.world.crowd import VACANT, Crowd, crowd_cell
 
 

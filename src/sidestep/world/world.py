@@ -4,10 +4,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sidestep.core.compiled import Array, composite, inline
 from sidestep.core.grid import DX, DY
 from sidestep.core.random import draw_bits
 from sidestep.core.sight import Sight
+from sidestep.jit.kernels import Array, composite, inline
 from sidestep.world.crowd import Crowd, claim_targets, crowd_cell, move_crowd, scatter
 from sidestep.world.sensor import Sensor, sense
 

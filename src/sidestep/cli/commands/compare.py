@@ -32,7 +32,7 @@ def command(
 ) -> None:
     """Give many agents the same trips, and write statistics and a report."""
     from sidestep.experiments.compare import compare
-    from sidestep.experiments.ledger import REPORT, TRIPS
+    from sidestep.experiments.database import REPORT, TRIPS
 
     kept = None
     try:

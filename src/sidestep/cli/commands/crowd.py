@@ -13,7 +13,7 @@ from sidestep.core.limits import MAX_TRIPS
 from sidestep.core.map import Map
 
 if TYPE_CHECKING:
-    from sidestep.core.compiled import Array
+    from sidestep.jit.kernels import Array
 
 DEFAULT_WALKERS = 20
 USUAL_TRIPS = 20
@@ -61,12 +61,12 @@ def command(
 
     from sidestep.core.random import derive_seed
     from sidestep.core.replay import CrowdReplay
-    from sidestep.crowds.scene import recorded_scene, simulated_scene
-    from sidestep.crowds.setup import Setup
-    from sidestep.crowds.trips import Course, summarise
     from sidestep.formats import ros
     from sidestep.formats.crowds import load_recording
     from sidestep.render import check_replay_path, save_replay
+    from sidestep.simulation.floor.scenario import recorded_scene, simulated_scene
+    from sidestep.simulation.floor.setup import Setup
+    from sidestep.simulation.floor.trips import FloorSimulation, summarise
 
     trips, seed = checks.whole_number(trips, "trips", 1, MAX_TRIPS), checks.as_seed(seed)
     if replay is not None:
@@ -89,14 +89,14 @@ def command(
     with console.progress_bar("Trips") as progress:
         robot = setup.new_robot(seed, world)
         if recording is not None:
-            scene = recorded_scene(recording, setup, world)
+            scenario = recorded_scene(recording, setup, world)
         elif world is not None:
             walkers = DEFAULT_WALKERS if walkers is None else walkers
-            scene = simulated_scene(world, walkers, setup, seed)
-        course, outcomes = Course(scene, setup, seed), []
+            scenario = simulated_scene(world, walkers, setup, seed)
+        course, outcomes = FloorSimulation(scenario, setup, seed), []
         random = np.random.default_rng(derive_seed(seed, "trips"))
         for number in range(1, trips + 1):
-            trip, film = scene.draw_trip(setup, random, ends), None
+            trip, film = scenario.draw_trip(setup, random, ends), None
             if replay is not None and number == trips:
                 film = CrowdReplay(tuple(trip.goal), radius, person_radius, world, Path(file).name)
             outcomes.append(course.drive(robot, trip, film))
@@ -104,7 +104,7 @@ def command(
     if replay is not None and film is not None:
         save_replay(film, replay)
 
-    result = {**summarise(outcomes), "people": scene.playback.recording.people}
+    result = {**summarise(outcomes), "people": scenario.playback.recording.people}
     if as_json:
         console.print_json({**result, "calibration": robot.calibration})
     else:
@@ -118,7 +118,7 @@ def command(
 def _parse_end(text: str | None, name: str, world: Map | None) -> "Array | None":
     import numpy as np
 
-    from sidestep.robot.inputs import as_point
+    from sidestep.agent.robot_inputs import as_point
 
     if text is None:
         return None

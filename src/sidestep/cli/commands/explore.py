@@ -9,7 +9,7 @@ from sidestep.cli import console, places
 from sidestep.core.map import Map
 
 if TYPE_CHECKING:
-    from sidestep.exploration.result import Exploration
+    from sidestep.mazes.exploration.result import Exploration
 
 MAX_CORNERS = 150
 VERDICTS = {
@@ -43,8 +43,8 @@ def command(
     json: console.JsonOption = False,
 ) -> None:
     """Explore a static maze and give the route, proven shortest."""
-    from sidestep.exploration.api import as_task, explore, sight_in_squares
-    from sidestep.exploration.replay import replay_of
+    from sidestep.mazes.exploration.api import as_task, explore, sight_in_squares
+    from sidestep.mazes.exploration.replay import replay_of
     from sidestep.render import check_replay_path, save_replay
 
     if replay is not None:
@@ -66,8 +66,10 @@ def command(
     if result.route and world.resolution and radius is None:
         console.report_warning("this route is for a robot of no size. --radius gives it one.")
     if replay is not None:
-        task = as_task(world, origin, goals, moves)
-        save_replay(replay_of(result, world, task, sight_in_squares(sight, task), explorer), replay)
+        problem = as_task(world, origin, goals, moves)
+        save_replay(
+            replay_of(result, world, problem, sight_in_squares(sight, problem), explorer), replay
+        )
     raise typer.Exit(0 if result.route else console.NOT_REACHED)
 
 

@@ -15,7 +15,7 @@ from sidestep.core.errors import SidestepError
 from sidestep.core.grid import Cell
 
 if TYPE_CHECKING:
-    from sidestep.mouse.contest import Attempt, Rules
+    from sidestep.mazes.mouse.contest import Attempt, Rules
 
 COLUMNS = ("Score", "Moves", "Turns", "Crashes", "Best run", "Fewest")
 
@@ -51,7 +51,7 @@ def command(
     goals = tuple(map(_goal_cell, goal or ()))
     paths = [*(maze or ()), *(more_mazes or ())]
     if paths:
-        from sidestep.mouse.contest import Rules
+        from sidestep.mazes.mouse.contest import Rules
 
         rules = Rules(command, goals, centre, diagonals, timeout, reset_after)
         raise typer.Exit(_score(paths, rules, json))
@@ -68,8 +68,8 @@ def _goal_cell(text: str) -> Cell:
 
 
 def _play(goals: tuple[Cell, ...], diagonals: bool) -> int:
-    from sidestep.mouse.mouse import Mouse
-    from sidestep.mouse.protocol import over_standard_streams
+    from sidestep.mazes.mouse.mouse import Mouse
+    from sidestep.mazes.mouse.protocol import over_standard_streams
 
     if sys.stdin.isatty():
         console.messages.print("Waiting for mms to answer. To run without mms, give --maze FILE.")
@@ -81,7 +81,7 @@ def _play(goals: tuple[Cell, ...], diagonals: bool) -> int:
 
 def _score(paths: list[Path], rules: "Rules", json: bool) -> int:
     """A file that cannot be read is reported, and costs none of the other results."""
-    from sidestep.mouse.contest import attempt, load_maze, maze_files, misses_marks
+    from sidestep.mazes.mouse.contest import attempt, load_maze, maze_files, misses_marks
 
     files, mazes, unread = maze_files(paths), [], []
     for file in files:

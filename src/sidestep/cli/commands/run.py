@@ -101,11 +101,11 @@ def command(
         sensing = {"occlusion": occlusion, "announce": announce, "anonymous": anonymous}
         limits: dict[str, Any] = {"sight": sight, "max_steps": max_steps, **sensing}
         simulation = Simulation(world, movers or 0, habit or "random", seed=seed, **limits)
-        chart = world if known else world.size
+        costmap = world if known else world.size
         navigator = (
             _load_navigator(load, world)
             if load
-            else Navigator(chart, itinerary[0].goal, seed=seed, **settings)
+            else Navigator(costmap, itinerary[0].goal, seed=seed, **settings)
         )
 
         def results() -> "Iterator[TripResult]":

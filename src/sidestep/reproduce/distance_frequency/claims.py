@@ -7,14 +7,15 @@ from typing import NamedTuple
 import numpy as np
 from scipy.stats import binomtest
 
-from sidestep.core.compiled import Array, kernel
 from sidestep.core.map import Map
-from sidestep.exploration.explorer import blank_chart
-from sidestep.exploration.replanning import optimistic_length
+from sidestep.jit.kernels import Array, kernel
+from sidestep.mapping.costmap import WALL, Costmap, cell_at
+from sidestep.mazes.exploration.explorer import blank_costmap
+from sidestep.mazes.exploration.replanning import optimistic_length
+from sidestep.planning.incremental import Planner, new_planner
+from sidestep.planning.planner import restart
 from sidestep.reproduce.distance_frequency.mazes import solvable_mazes, task_of
 from sidestep.reproduce.distance_frequency.method import NEVER, Trial, new_trial, run_method
-from sidestep.routing.chart import WALL, Chart, cell_at
-from sidestep.routing.planner import Planner, new_planner
 
 CLAIMS = ("Lemma 2: a repeated move means the goal is unreachable", "The second path is shortest")
 LEMMA, SECOND_PATH = range(2)
@@ -67,7 +68,7 @@ def _counterexamples(width: int, height: int) -> list[tuple[int, Map]]:
     for start, goal in itertools.permutations(cells, 2):
         empty = Map(np.zeros((height, width), bool), start, (goal,))
         others = np.array([cell for cell in cells if cell not in (start, goal)], int).reshape(-1, 2)
-        truth, first = blank_chart(task_of(empty)), np.full(len(CLAIMS), NEVER)
+        truth, first = blank_costmap(task_of(empty)), np.full(len(CLAIMS), NEVER)
         _try_patterns(new_trial(empty), Oracle(truth, new_planner(truth)), others, patterns, first)
         for claim in np.flatnonzero(first != NEVER).tolist():
             blocked = empty.blocked.copy()
@@ -77,7 +78,7 @@ def _counterexamples(width: int, height: int) -> list[tuple[int, Map]]:
 
 
 class Oracle(NamedTuple):
-    chart: Chart  # the true walls
+    costmap: Costmap  # the true walls
     planner: Planner
 
 
@@ -89,10 +90,10 @@ def _try_patterns(
     for pattern in patterns:
         for index in range(len(cells)):
             x, y, wall = cells[index, 0], cells[index, 1], pattern >> index & 1
-            trial.course.walls[y, x] = wall
-            oracle.chart.flags[cell_at(oracle.chart.state, x, y)] = WALL * wall
-        oracle.planner.restart(oracle.chart)
-        shortest = optimistic_length(oracle.planner, oracle.chart, trial.course.trail[0])
+            trial.true_maze.walls[y, x] = wall
+            oracle.costmap.flags[cell_at(oracle.costmap.state, x, y)] = WALL * wall
+        restart(oracle.planner, oracle.costmap)
+        shortest = optimistic_length(oracle.planner, oracle.costmap, trial.true_maze.trail[0])
         if shortest < math.inf:
             run_method(trial, 1)
             if first[LEMMA] == NEVER and trial.findings.given_up_at != NEVER:

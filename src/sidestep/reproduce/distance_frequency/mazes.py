@@ -7,10 +7,10 @@ import numpy as np
 
 from sidestep.core.map import Map
 from sidestep.core.random import derive_seed
-from sidestep.exploration.api import as_task
-from sidestep.exploration.course import true_length
-from sidestep.exploration.explorer import Task
 from sidestep.formats.text_maze import parse_maze
+from sidestep.mazes.exploration.api import as_task
+from sidestep.mazes.exploration.explorer import Briefing
+from sidestep.mazes.exploration.maze import true_length
 
 DENSITY = 0.3
 
@@ -28,7 +28,7 @@ def letters(maze: Map) -> str:
     return " ".join(map("".join, grid))
 
 
-def task_of(maze: Map) -> Task:
+def task_of(maze: Map) -> Briefing:
     return as_task(maze, None, None, 4)
 
 
@@ -45,7 +45,7 @@ def solvable_mazes(size: tuple[int, int], count: int, seed: int) -> Iterator[tup
     while count:
         blocked = rng.random(size[::-1]) < DENSITY
         start, goal = ((x, y) for y, x in rng.choice(np.argwhere(~blocked), 2, False).tolist())
-        shortest = true_length(blocked, Task(size, start, (goal,)))
+        shortest = true_length(blocked, Briefing(size, start, (goal,)))
         if shortest < math.inf:
             count -= 1
             yield Map(blocked, start, (goal,)), int(shortest)

@@ -4,15 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sidestep.core.compiled import Array, Record, inline, kernel, new_record, record_type
 from sidestep.core.map import Map
-from sidestep.exploration.api import MOVES_PER_CELL
-from sidestep.exploration.course import Course, new_course, walk, with_room
-from sidestep.exploration.distance import DistanceFrequency, new_distance_frequency
-from sidestep.exploration.explorer import blank_chart
-from sidestep.exploration.shortcuts import omit_closed_loops, pinch_loops
+from sidestep.jit.kernels import Array, Record, inline, kernel, new_record, record_type
+from sidestep.mapping.costmap import Costmap, forget_walls
+from sidestep.mazes.exploration.api import MOVES_PER_CELL
+from sidestep.mazes.exploration.distance import DistanceFrequency, new_distance_frequency
+from sidestep.mazes.exploration.explorer import blank_costmap
+from sidestep.mazes.exploration.maze import TrueMaze, new_true_maze, walk, with_room
+from sidestep.mazes.exploration.shortcuts import omit_closed_loops, pinch_loops
 from sidestep.reproduce.distance_frequency.mazes import task_of
-from sidestep.routing.chart import Chart, forget_walls
 
 NEVER = -1
 
@@ -25,19 +25,21 @@ FINDINGS = record_type(
 
 class Trial(NamedTuple):
     findings: Record
-    course: Course
-    chart: Chart
+    true_maze: TrueMaze
+    costmap: Costmap
     explorer: DistanceFrequency
     scratch: Array  # [cell]
 
 
 def new_trial(maze: Map) -> Trial:
-    task = task_of(maze)
-    chart = blank_chart(task)
-    course = with_room(new_course(maze.blocked, task, chart), MOVES_PER_CELL * maze.blocked.size)
-    explorer = new_distance_frequency(task, chart)
+    problem = task_of(maze)
+    costmap = blank_costmap(problem)
+    true_maze = with_room(
+        new_true_maze(maze.blocked, problem, costmap), MOVES_PER_CELL * maze.blocked.size
+    )
+    explorer = new_distance_frequency(problem, costmap)
     return Trial(
-        new_record(FINDINGS), course, chart, explorer, np.zeros(len(chart.flags), np.int64)
+        new_record(FINDINGS), true_maze, costmap, explorer, np.zeros(len(costmap.flags), np.int64)
     )
 
 
@@ -56,17 +58,22 @@ def first_repeated_move(trail: Array, length: int, made: Array) -> int:
 @kernel
 def run_method(trial: Trial, repeats: int) -> None:
     """Each repeat starts knowing nothing. Repeats serve to time what is over in a microsecond."""
-    course, chart, findings, scratch = trial.course, trial.chart, trial.findings, trial.scratch
+    true_maze, costmap, findings, scratch = (
+        trial.true_maze,
+        trial.costmap,
+        trial.findings,
+        trial.scratch,
+    )
     for _ in range(repeats):
-        forget_walls(chart)
+        forget_walls(costmap)
         for cell in range(len(scratch)):
             trial.explorer.visits[cell], trial.explorer.no_more[cell], scratch[cell] = 0, False, 0
-        course.state.length = 1
-        arrived = walk(course, chart, trial.explorer, len(course.trail))
-        length = course.state.length
-        findings.given_up_at = first_repeated_move(course.trail, length, scratch)
+        true_maze.state.length = 1
+        arrived = walk(true_maze, costmap, trial.explorer, len(true_maze.trail))
+        length = true_maze.state.length
+        findings.given_up_at = first_repeated_move(true_maze.trail, length, scratch)
         findings.first_moves = findings.second_moves = NEVER
         if arrived:
-            kept = omit_closed_loops(course.trail, length, scratch)
+            kept = omit_closed_loops(true_maze.trail, length, scratch)
             findings.first_moves = length - 1
-            findings.second_moves = pinch_loops(course.trail, kept, scratch, chart, 1) - 1
+            findings.second_moves = pinch_loops(true_maze.trail, kept, scratch, costmap, 1) - 1

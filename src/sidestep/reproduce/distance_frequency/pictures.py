@@ -7,10 +7,10 @@ from matplotlib.figure import Figure
 
 from sidestep.core.grid import Cell
 from sidestep.core.map import Map
-from sidestep.exploration.api import explore
-from sidestep.exploration.distance import new_distance_frequency
-from sidestep.exploration.expedition import Expedition
-from sidestep.exploration.replanning import Watchful
+from sidestep.mazes.exploration.api import explore
+from sidestep.mazes.exploration.distance import new_distance_frequency
+from sidestep.mazes.exploration.expedition import Expedition
+from sidestep.mazes.exploration.replanning import Watchful
 from sidestep.render.figures import COLOURS, draw_map, new_figure
 from sidestep.reproduce.distance_frequency.mazes import task_of
 from sidestep.reproduce.distance_frequency.method import NEVER, new_trial, run_method
@@ -34,7 +34,7 @@ def distance_only(maze: Map) -> Panel:
 def distance_frequency(maze: Map) -> list[Panel]:
     """The first path, then with Closed-Loop Omitting, then with Loop Pinching too."""
     expedition = Expedition(maze.blocked, task_of(maze))
-    explorer = new_distance_frequency(expedition.task, expedition.chart)
+    explorer = new_distance_frequency(expedition.briefing, expedition.costmap)
     expedition.follow(Watchful(explorer, expedition.planner))
     paths = {
         "Distance-and-Frequency": expedition.trail,

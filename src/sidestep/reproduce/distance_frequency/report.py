@@ -18,7 +18,7 @@ from sidestep.reproduce.distance_frequency.travel import Travel
 REPORT = "report.html"
 TIMED = {"method_seconds": "Distance-and-Frequency", "q_seconds": "Q-learning"}
 FAILURE_HEADER = ("Size", "Mazes", "Wrongly unreachable", "Second path not shortest")
-TRAVEL_HEADER = ("Size", "Explorer", "Shortest", "Own walk", "Reached", "Found it", "With proof")
+TRAVEL_HEADER = ("Size", "Walker", "Shortest", "Own walk", "Reached", "Found it", "With proof")
 
 
 def size_name(size: study.Size) -> str:

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from sidestep.core.map import Map
-from sidestep.exploration.course import Training, train
-from sidestep.exploration.q_learning import new_q_learner
+from sidestep.mazes.exploration.maze import Training, train
+from sidestep.mazes.exploration.q_learning import new_q_learner
 from sidestep.reproduce.distance_frequency.mazes import solvable_mazes, task_of
 from sidestep.reproduce.distance_frequency.method import new_trial, run_method
 
@@ -62,10 +62,10 @@ def time_size(size: tuple[int, int], count: int, seed: int) -> list[Timing]:
 def _time_maze(maze: Map, shortest: int, seed: int) -> Timing:
     trial, fresh = new_trial(maze), new_trial(maze)
     method_seconds = _seconds(lambda repeats: run_method(trial, repeats), REPEATS) / REPEATS
-    learner = new_q_learner(task_of(maze), fresh.chart, seed)
+    learner = new_q_learner(task_of(maze), fresh.costmap, seed)
     training, finished = Training(learner, learner, float(shortest)), []
     q_seconds = _seconds(
-        lambda moves: finished.append(train(fresh.course, fresh.chart, training, moves)),
+        lambda moves: finished.append(train(fresh.true_maze, fresh.costmap, training, moves)),
         MAX_TRAINING_MOVES,
     )
     findings = trial.findings
@@ -75,7 +75,7 @@ def _time_maze(maze: Map, shortest: int, seed: int) -> Timing:
         int(findings["first_moves"] + findings["second_moves"]),
         bool(findings["second_moves"] == shortest),
         q_seconds,
-        int(fresh.course.state["travel"]),
+        int(fresh.true_maze.state["travel"]),
         finished[-1],
     )
 

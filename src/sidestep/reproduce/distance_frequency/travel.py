@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sidestep.exploration.api import EXPLORERS, explore
+from sidestep.mazes.exploration.api import EXPLORERS, explore
 from sidestep.reproduce.distance_frequency.mazes import solvable_mazes
 from sidestep.reproduce.distance_frequency.timing import MAX_TRAINING_MOVES
 

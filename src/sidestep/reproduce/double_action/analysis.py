@@ -5,8 +5,8 @@ import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from sidestep.core.compiled import Array
 from sidestep.core.intervals import interval
+from sidestep.jit.kernels import Array
 from sidestep.reproduce.double_action import paper
 from sidestep.reproduce.double_action.study import Outcome, Outcomes, Study
 from sidestep.reproduce.double_action.trial import CAUSES, Setting

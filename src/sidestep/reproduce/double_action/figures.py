@@ -7,9 +7,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle
 
-from sidestep.core.compiled import Array
 from sidestep.core.grid import MOVES
 from sidestep.core.intervals import interval
+from sidestep.jit.kernels import Array
 from sidestep.render.figures import COLOURS, new_figure, series_style
 from sidestep.render.style import INKS
 from sidestep.reproduce.double_action import paper

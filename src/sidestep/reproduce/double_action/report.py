@@ -70,7 +70,7 @@ class Writer:
         study, learning = self.study, self.study.learning
         self.report.text(
             "D. C. K. Ngai and N. H. C. Yung, Performance Evaluation of Double Action Q-Learning "
-            "in Moving Obstacle Avoidance Problem, 2005."
+            "in Moving Obstacle Avoidance Briefing, 2005."
         )
         self.report.text(
             f"Each figure of ours is a mean over seeds {study.first_seed} to "

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from sidestep.avoid.scene import TIE
-from sidestep.core.compiled import Array
 from sidestep.core.grid import FIRST_DIAGONAL, MOVES, Cell
+from sidestep.jit.kernels import Array
 from sidestep.reproduce.double_action.study import Study
 from sidestep.reproduce.double_action.trial import Setting, Trial, avoidance, would_collide
 from sidestep.simulation.arena import SIGHT

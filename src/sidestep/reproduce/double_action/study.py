@@ -10,9 +10,9 @@ import numpy as np
 
 from sidestep.avoid.learning import COMBINATIONS, UPDATES, Learning
 from sidestep.core import checks
-from sidestep.core.compiled import Array
 from sidestep.core.errors import SidestepError
 from sidestep.core.limits import MAX_SEED
+from sidestep.jit.kernels import Array
 from sidestep.reproduce.double_action import paper
 from sidestep.reproduce.double_action.trial import Setting, Trial
 from sidestep.simulation.loop import ARRIVED

@@ -8,8 +8,8 @@ from sidestep.agent.navigator import Navigator
 from sidestep.agent.pipeline import Agent
 from sidestep.avoid.learning import Learning
 from sidestep.avoid.scene import TIE, Scene, progress
-from sidestep.core.compiled import Array, Record, inline, kernel, new_record
 from sidestep.core.grid import FIRST_DIAGONAL
+from sidestep.jit.kernels import Array, Record, inline, kernel, new_record
 from sidestep.predict.tracks import Tracks, collides
 from sidestep.simulation import arena, loop
 from sidestep.world.world import World

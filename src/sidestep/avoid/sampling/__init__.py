@@ -1,0 +1,1 @@
+"""A robot's next command, by sampling plans and rolling them out."""

@@ -1,0 +1,1 @@
+"""How kernels compile, and where they are kept."""

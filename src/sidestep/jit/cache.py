@@ -1,0 +1,81 @@
+"""Where compiled kernels are kept.
+
+Numba notices a change only in a kernel's own file, not in what it calls or reads. So each module's
+kernels go in a folder that is named after every source that they can depend on.
+"""
+
+import functools
+import hashlib
+import os
+import re
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numba
+import platformdirs
+
+_PACKAGE = Path(__file__).parents[1]
+_IMPORT = re.compile(r"from (sidestep[\w.]*) import (\([^)]*|.*)")
+_DISPATCHED = re.compile(r"@dispatched\s+def (\w+)")
+_setting_lock = threading.Lock()
+
+
+@functools.cache
+def cache_root() -> Path | None:
+    """The folder for all kernels, or None if it cannot be written."""
+    root = Path(numba.config.CACHE_DIR or platformdirs.user_cache_dir("sidestep"), "kernels")
+    try:
+        root.mkdir(parents=True, exist_ok=True)
+    except OSError:
+        return None
+    return root if os.access(root, os.W_OK) else None
+
+
+@contextmanager
+def cache_for(module: str) -> Iterator[bool]:
+    """Point Numba at a module's folder while a kernel is declared. Say whether there is one."""
+    with _setting_lock:
+        root = cache_root() if module in _sources() else None
+        theirs = numba.config.CACHE_DIR
+        if root:
+            numba.config.CACHE_DIR = str(root / _fingerprint(module))
+        try:
+            yield root is not None
+        finally:
+            numba.config.CACHE_DIR = theirs
+
+
+@functools.cache
+def _sources() -> dict[str, str]:
+    return {
+        ".".join(path.relative_to(_PACKAGE.parent).with_suffix("").parts): path.read_text("utf-8")
+        for path in _PACKAGE.rglob("*.py")
+    }
+
+
+@functools.cache
+def _dependencies(module: str) -> set[str]:
+    """The modules that one imports, and the components that answer its dispatched functions."""
+    sources, found = _sources(), set()
+    for origin, names in _IMPORT.findall(sources[module]):
+        found |= {origin, *(f"{origin}.{name}" for name in re.findall(r"\w+", names))}
+    for name in _DISPATCHED.findall(sources[module]):
+        found |= {
+            m for m, text in sources.items() if "@component" in text and f"def {name}(" in text
+        }
+    return found & sources.keys()
+
+
+@functools.cache
+def _fingerprint(module: str) -> str:
+    reached: set[str] = set()
+    rim = {module}
+    while rim:
+        reached |= rim
+        rim = set().union(*map(_dependencies, rim)) - reached
+    digest = hashlib.sha256(f"bounds checks: {bool(numba.config.BOUNDSCHECK)}".encode())
+    for name in sorted(reached):
+        digest.update(_sources()[name].encode())
+    return digest.hexdigest()[:16]

@@ -1,0 +1,128 @@
+"""How Python functions become Numba kernels, cached on disk.
+
+Kernels never allocate: Python validates and allocates, and kernels fill arrays and return
+scalars. That lets them run without reference counts, which would cost more than their work.
+"""
+
+import functools
+import inspect
+from collections.abc import Callable
+from typing import Any, TypeAlias, TypeVar, cast
+
+import numba
+import numpy as np
+from numba.extending import overload
+from numpy.typing import NDArray
+
+from sidestep.jit.cache import cache_for
+
+Array: TypeAlias = NDArray[Any]
+Record: TypeAlias = Any  # one NumPy record: named fields that a kernel can change in place
+Function = TypeVar("Function", bound=Callable[..., Any])
+Class = TypeVar("Class", bound=type)
+
+# Numba compiles a callee again for each set of options among its callers, so there are few sets.
+_CALLED = {"_nrt": False, "error_model": "numpy", "forceinline": False, "fastmath": False}
+_INLINE = {**_CALLED, "forceinline": True}
+_VECTORISED = {**_CALLED, "fastmath": {"reassoc", "contract", "nsz"}}
+
+
+class Interpreted:
+    """Marks a component written in plain Python, which kernels cannot call."""
+
+
+def record_type(**fields: Any) -> np.dtype[np.void]:
+    return np.dtype((np.record, np.dtype(list(fields.items()), align=True)))
+
+
+def new_record(dtype: np.dtype[np.void], **values: Any) -> Record:
+    record = np.zeros(1, dtype)[0]
+    for name, value in values.items():
+        record[name] = value
+    return record
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function, for calls from Python and from other kernels."""
+    return _register(function, _entry_point(function, _CALLED), _CALLED)
+
+
+def inline(function: Function) -> Function:
+    """A kernel that is merged into the kernels that call it, for small steps of a hot loop."""
+    return _register(function, _entry_point(function, _CALLED), _INLINE)
+
+
+def vectorised(function: Function) -> Function:
+    """A kernel whose sums may be reordered, so that they compile to vector instructions."""
+    return _register(function, _entry_point(function, _VECTORISED), _VECTORISED)
+
+
+def composite(function: Function) -> Function:
+    """A kernel that takes components, alone or in a named tuple.
+
+    Given an `Interpreted` one it runs as plain Python, and still calls the rest compiled.
+    """
+    compiled = _entry_point(function, _CALLED)
+
+    def call(*arguments: Any) -> Any:
+        for argument in arguments:
+            for part in argument if isinstance(argument, tuple) else (argument,):
+                if isinstance(part, Interpreted):
+                    return function(*arguments)
+        return compiled(*arguments)
+
+    return _register(function, call, _INLINE)
+
+
+def component(cls: Class) -> Class:
+    """Make each public method of a named tuple a kernel. Kernels reach it through `dispatched`."""
+    for name, method in list(vars(cls).items()):
+        if inspect.isfunction(method) and not name.startswith("_"):
+            setattr(cls, name, functools.wraps(method)(_entry_point(method, _CALLED)))
+    return cls
+
+
+def dispatched(declaration: Function) -> Function:
+    """A function that calls the method of its own name on its first argument, a component."""
+    name = declaration.__name__
+
+    def call(part: Any, *arguments: Any) -> Any:
+        return getattr(part, name)(*arguments)
+
+    def method_of(*types: Any) -> Any:
+        return getattr(types[0].instance_class, name).__wrapped__
+
+    overload(call, strict=False, jit_options=_INLINE)(method_of)
+    return cast(Function, functools.update_wrapper(call, declaration))
+
+
+def _register(function: Function, call: Callable[..., Any], options: dict[str, Any]) -> Function:
+    # As an overload, a kernel called only by kernels compiles no wrapper for Python.
+    overload(call, strict=False, jit_options=options)(lambda *_: function)
+    return cast(Function, functools.update_wrapper(call, function))
+
+
+def _entry_point(function: Callable[..., Any], options: dict[str, Any]) -> Callable[..., Any]:
+    dispatcher = None
+
+    def call(*arguments: Any) -> Any:
+        nonlocal dispatcher
+        if dispatcher is None:
+            with cache_for(function.__module__) as cache:
+                dispatcher = numba.njit(cache=cache, nogil=True, **options)(function)
+        try:
+            return dispatcher(*arguments)
+        except Exception as error:
+            if not _failed_to_load(dispatcher, arguments, error):
+                raise
+        dispatcher.recompile()  # which also empties its damaged cache
+        return dispatcher(*arguments)
+
+    return call
+
+
+def _failed_to_load(dispatcher: Any, arguments: tuple[Any, ...], error: Exception) -> bool:
+    """A damaged cache can raise anything. It is told by there being no compiled code yet."""
+    if numba.config.DISABLE_JIT or isinstance(error, numba.NumbaError):
+        return False
+    return tuple(map(numba.typeof, arguments)) not in dispatcher.signatures

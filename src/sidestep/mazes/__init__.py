@@ -1,0 +1,1 @@
+"""Static mazes: `explore`, and the micromouse."""

@@ -1,0 +1,64 @@
+"""What an explorer is, and what it knows before its first step."""
+
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+from sidestep.core.grid import DX, DY, Cell
+from sidestep.jit.kernels import Array, Record, dispatched, inline
+from sidestep.mapping.costmap import SEEN, WALL, Costmap, as_grid, new_costmap, set_goals
+
+
+class Walker(Protocol):
+    def next_move(self, costmap: Costmap, cell: int) -> int:
+        """The next move from a cell whose neighbours are on the costmap, or NO_MOVE to stop."""
+
+
+class Briefing(NamedTuple):
+    """All that an explorer is told."""
+
+    size: tuple[int, int]
+    start: Cell
+    goals: tuple[Cell, ...]
+    moves: int = 4
+    thin_walls: bool = False
+
+    @property
+    def hop(self) -> int:
+        """The squares that one move covers: in a micromouse maze, a gap and the next cell."""
+        return 2 if self.thin_walls else 1
+
+
+@dispatched
+def next_move(walker: Any, costmap: Costmap, cell: int) -> int:
+    """A `Walker`'s next move."""
+    raise NotImplementedError
+
+
+def blank_costmap(briefing: Briefing) -> Costmap:
+    """In a micromouse maze the posts, the cells and the outer wall go without saying."""
+    costmap = new_costmap(briefing.size, briefing.moves)
+    if briefing.thin_walls:
+        flags = as_grid(costmap, costmap.flags)
+        flags[1::2, 1::2] = SEEN
+        flags[::2, ::2] = flags[[0, -1]] = flags[:, [0, -1]] = SEEN | WALL
+    set_goals(costmap, np.array(briefing.goals, np.int64))
+    return costmap
+
+
+def to_numbers(costmap: Costmap, cells: tuple[Cell, ...]) -> Array:
+    """The costmap's number for each `(x, y)`."""
+    x, y = np.array(cells, np.int64).T
+    return np.asarray((y + 1) * costmap.state["stride"] + x + 1)
+
+
+def to_cells(costmap: Costmap, numbers: Array) -> list[Cell]:
+    """The `(x, y)` of each of the costmap's numbers."""
+    y, x = np.divmod(numbers, costmap.state["stride"])
+    return list(zip((x - 1).tolist(), (y - 1).tolist(), strict=True))
+
+
+@inline
+def landing(state: Record, cell: int, move: int, hop: int) -> int:
+    """The cell at which a move ends."""
+    return int(cell + hop * (DY[move] * state.stride + DX[move]))

@@ -1,0 +1,109 @@
+"""The true maze, and walks through it. An explorer learns of it only through its costmap."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sidestep.core.grid import NO_MOVE, UNSEEN
+from sidestep.jit.kernels import Array, Record, composite, inline, new_record, record_type
+from sidestep.mapping.costmap import GOAL, Costmap, new_costmap, position_of, record_view, set_goals
+from sidestep.mazes.exploration.explorer import Briefing, Walker, landing, next_move, to_numbers
+from sidestep.mazes.exploration.proof import TOLERANCE
+from sidestep.mazes.exploration.q_learning import QLearner, greedy_length
+from sidestep.mazes.exploration.replanning import optimistic_length
+from sidestep.planning.incremental import new_planner
+from sidestep.world.sensor import see_walls
+
+MAZE_STATE = record_type(
+    hop=np.int64,
+    length=np.int64,  # of the trail
+    travel=np.int64,  # moves, over all episodes
+    episodes=np.int64,
+)
+
+
+class TrueMaze(NamedTuple):
+    state: Record
+    walls: Array  # int8 [y, x]
+    window: Array  # int8 [y, x]: the latest view
+    trail: Array  # the cell after each move of this episode, from the start
+
+
+def new_true_maze(
+    blocked: NDArray[np.bool_], briefing: Briefing, costmap: Costmap, sight: int = 1
+) -> TrueMaze:
+    """`sight` is in squares."""
+    state = new_record(MAZE_STATE, hop=briefing.hop, length=1)
+    view = np.zeros((2 * sight + 1, 2 * sight + 1), np.int8)
+    trail = to_numbers(costmap, (briefing.start,))
+    return TrueMaze(state, blocked.astype(np.int8), view, trail)
+
+
+def with_room(true_maze: TrueMaze, length: int) -> TrueMaze:
+    """The maze, with a trail that can grow to `length`."""
+    if length <= len(true_maze.trail):
+        return true_maze
+    trail = np.empty(max(length, 2 * len(true_maze.trail)), np.int64)
+    trail[: len(true_maze.trail)] = true_maze.trail
+    return true_maze._replace(trail=trail)
+
+
+def true_length(blocked: NDArray[np.bool_], briefing: Briefing) -> float:
+    """The length of the shortest route in squares, or infinity."""
+    costmap = new_costmap(briefing.size, briefing.moves, blocked)
+    set_goals(costmap, np.array(briefing.goals, np.int64))
+    return optimistic_length(
+        new_planner(costmap), costmap, to_numbers(costmap, (briefing.start,))[0]
+    )
+
+
+@inline
+def look(walls: Array, x: int, y: int, moves: int, view: Array) -> None:
+    """The smallest view shows only the cells one move away. In a larger one, walls hide."""
+    see_walls(walls, x, y, len(view) > 3, view)
+    if len(view) == 3 and moves == 4:
+        view[0, 0] = view[0, 2] = view[2, 0] = view[2, 2] = UNSEEN
+
+
+@composite
+def walk(true_maze: TrueMaze, costmap: Costmap, explorer: Walker, limit: int) -> bool:
+    """Let an explorer walk until it stops (True), or the trail is `limit` long (False)."""
+    state = true_maze.state
+    while state.length < limit:
+        cell = true_maze.trail[state.length - 1]
+        x, y = position_of(costmap.state, cell)
+        look(true_maze.walls, x, y, costmap.state.moves, true_maze.window)
+        record_view(costmap, x, y, true_maze.window)
+        move = next_move(explorer, costmap, cell)
+        if move == NO_MOVE:
+            return True
+        true_maze.trail[state.length] = landing(costmap.state, cell, move, state.hop)
+        state.length += 1
+        state.travel += 1
+    return False
+
+
+class Training(NamedTuple):
+    explorer: Walker  # the learner, or another that wraps it
+    learner: QLearner
+    shortest: float  # from the true maze. It ends the training, and guides no move.
+
+
+@composite
+def train(true_maze: TrueMaze, costmap: Costmap, training: Training, travel: int) -> bool:
+    """Run episodes until the greedy path is shortest or the explorer gives up (True), or until
+    the moves total `travel` (False). An episode that fills the trail is cut short."""
+    state, learner = true_maze.state, training.learner
+    while state.travel < travel:
+        state.length, learner.state.last_move, learner.state.improved = 1, NO_MOVE, False
+        state.episodes += 1
+        stopped = walk(true_maze, costmap, training.explorer, len(true_maze.trail))
+        arrived = state.length > 1 and costmap.flags[true_maze.trail[state.length - 1]] & GOAL != 0
+        if stopped and not arrived:
+            return True
+        if learner.state.improved:
+            length = greedy_length(learner, costmap, int(true_maze.trail[0]))
+            if length < training.shortest + TOLERANCE:
+                return True
+    return False

@@ -1,0 +1,1 @@
+"""Tracking and forecasting people, in metres and seconds."""

@@ -1,0 +1,57 @@
+"""Which way people walk from the places where they first appear, such as doors and corners.
+
+One detection shows no velocity, and the step lost in waiting for a second may be the one needed
+to get out of the way. So a newcomer is expected to do as earlier ones did there.
+"""
+
+import math
+
+import numpy as np
+
+from sidestep.jit.kernels import Array, Record, inline, record_type
+
+PATCH = 1.0  # m: the side of a place
+PATCHES = 64  # along each side of the table, which wraps round; a new place replaces an old one
+NEWCOMER_SPEED = 1.3  # m/s: the spread along each axis of a velocity that nothing foretells
+REMEMBERED = 30  # newcomers for each place
+
+ENTRANCE = record_type(
+    column=np.int64,
+    row=np.int64,
+    count=np.float64,
+    vx=np.float64,  # means
+    vy=np.float64,
+    squared_speed=np.float64,
+)
+
+
+def new_entrances() -> Array:
+    return np.zeros((PATCHES, PATCHES), ENTRANCE)
+
+
+@inline
+def _entrance_at(entrances: Array, x: float, y: float) -> Record:
+    column, row = math.floor(x / PATCH), math.floor(y / PATCH)
+    entrance = entrances[row % PATCHES, column % PATCHES]
+    if entrance.column != column or entrance.row != row:
+        entrance.column, entrance.row, entrance.count = column, row, 0.0
+    return entrance
+
+
+@inline
+def note_entry(entrances: Array, x: float, y: float, vx: float, vy: float) -> None:
+    entrance = _entrance_at(entrances, x, y)
+    entrance.count = min(entrance.count + 1, REMEMBERED)
+    entrance.vx += (vx - entrance.vx) / entrance.count
+    entrance.vy += (vy - entrance.vy) / entrance.count
+    entrance.squared_speed += (vx**2 + vy**2 - entrance.squared_speed) / entrance.count
+
+
+@inline
+def expect_entry(entrances: Array, x: float, y: float) -> tuple[float, float, float]:
+    """A newcomer's likely velocity, and its variance along each axis."""
+    entrance = _entrance_at(entrances, x, y)
+    trust = entrance.count / (entrance.count + 0.3)
+    vx, vy = trust * entrance.vx, trust * entrance.vy
+    seen = (entrance.squared_speed * trust - vx**2 - vy**2) / 2
+    return vx, vy, max(seen, 0.0) + (1 - trust) * NEWCOMER_SPEED**2

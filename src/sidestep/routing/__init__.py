@@ -1,1 +1,0 @@
-"""The believed map, and the cost to go across it."""

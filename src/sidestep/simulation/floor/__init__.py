@@ -1,0 +1,1 @@
+"""A robot's trips across a floor."""

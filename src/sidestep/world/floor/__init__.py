@@ -1,0 +1,1 @@
+"""The truth on a floor: walls and people, in metres and seconds."""

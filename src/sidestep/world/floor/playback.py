@@ -1,0 +1,94 @@
+"""Where a recording's people are at any moment, and how near a moving robot comes to them."""
+
+import math
+
+import numpy as np
+
+from sidestep.core.recording import Recording
+from sidestep.jit.kernels import Array, inline, kernel, record_type
+
+STRIDE = record_type(
+    start=np.float64,
+    end=np.float64,
+    x=np.float64,  # at its start
+    y=np.float64,
+    vx=np.float64,
+    vy=np.float64,
+    track=np.int64,
+    appeared=np.float64,  # when its track began
+    is_last=np.bool_,
+)
+
+
+class Playback:
+    def __init__(self, recording: Recording) -> None:
+        self.recording = recording
+        first, times, tracks = recording.strides, recording.times, recording.tracks
+        strides = self._strides = np.zeros(len(first), STRIDE)
+        strides["start"], strides["end"] = times[first], times[first + 1]
+        spans = times[first + 1] - times[first]
+        strides["x"], strides["y"] = recording.points[first].T
+        strides["vx"], strides["vy"] = np.diff(recording.points, axis=0)[first].T / spans
+        strides["track"] = tracks[first]
+        strides["appeared"] = times[np.searchsorted(tracks, tracks[first])]
+        strides["is_last"] = np.append(tracks, -1)[first + 2] != tracks[first]
+        self._starts, self._longest = times[first], 1.001 * spans.max(initial=0)
+
+    def people(self, time: float) -> tuple[Array, Array]:
+        """The track numbers of those present, and their `(x, y)`."""
+        strides = self._around(time, time)
+        tracks, points = np.empty(len(strides), np.int64), np.empty((len(strides), 2))
+        count = _place(strides, float(time), tracks, points)
+        return tracks[:count], points[:count]
+
+    def least_distance(
+        self, during: tuple[float, float], move: tuple[float, float, float, float], grace: float
+    ) -> float:
+        """From anyone present for `grace` seconds, to a point that starts at `(x, y, vx, vy)`."""
+        return _least_distance(self._around(*during), during, move, float(grace))
+
+    def _around(self, start: float, end: float) -> Array:
+        first, last = self._starts.searchsorted((start - self._longest, end), side="right")
+        return self._strides[first:last]
+
+
+@inline
+def _position(stride: Array, time: float) -> tuple[float, float]:
+    walked = time - stride["start"]
+    return float(stride["x"] + stride["vx"] * walked), float(stride["y"] + stride["vy"] * walked)
+
+
+@kernel
+def _place(strides: Array, time: float, tracks: Array, points: Array) -> int:
+    count = 0
+    for index in range(len(strides)):
+        stride = strides[index]
+        if time < stride.end or (time == stride.end and stride.is_last):
+            tracks[count] = stride.track
+            points[count, 0], points[count, 1] = _position(stride, time)
+            count += 1
+    return count
+
+
+@kernel
+def _least_distance(
+    strides: Array,
+    during: tuple[float, float],
+    move: tuple[float, float, float, float],
+    grace: float,
+) -> float:
+    least = math.inf
+    for index in range(len(strides)):
+        stride = strides[index]
+        start, end = (
+            max(during[0], stride.start, stride.appeared + grace),
+            min(during[1], stride.end),
+        )
+        if start <= end:
+            x, y = _position(stride, start)
+            x -= move[0] + move[2] * (start - during[0])
+            y -= move[1] + move[3] * (start - during[0])
+            vx, vy = stride.vx - move[2], stride.vy - move[3]
+            closest = min(max(-(x * vx + y * vy) / (vx**2 + vy**2 + 1e-12), 0.0), end - start)
+            least = min(least, math.hypot(x + vx * closest, y + vy * closest))
+    return least
