@@ -16,7 +16,7 @@ AnyPath = str | os.PathLike[str]
 def as_path(path: object) -> Path:
     if not isinstance(path, str | os.PathLike) or "\0" in str(path):
         raise SidestepError(f"expected the path of a file, not {path!r}")
-    return Path(path)
+    return Path(os.path.expanduser(path))  # noqa: PTH111 (Path's raises for a file named ~draft)
 
 
 def read_bytes(path: AnyPath) -> bytes:

@@ -14,7 +14,7 @@ from sidestep.core.limits import MAX_LINES
 from sidestep.core.map import Map, as_map
 from sidestep.formats.letters import MAX_TITLE_LINES, Lines, letter_grid
 
-WALKABLE = ".GS"  # ground twice, and swamp
+WALKABLE = ".GSE"  # ground twice, swamp or service point, and emitter
 BLOCKING = "@OTW"  # outside the map twice, trees, and water
 HEADER = re.compile(r"\s*(type|height|width|map(?=[\s:,;]*$))(?:[\s:=,;]+(\S*?))?[,;]*", re.I)
 HEADER_LINES = 4
