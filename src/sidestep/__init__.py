@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from sidestep.avoid.learning import Learning
     from sidestep.core.map import Map
     from sidestep.experiments.compare import compare
+    from sidestep.formats.costs import load_costs
     from sidestep.formats.maps import load_map
     from sidestep.mazes.exploration.api import explore
     from sidestep.simulation.simulation import Simulation
@@ -26,6 +27,7 @@ __all__ = [
     "Unreachable",
     "compare",
     "explore",
+    "load_costs",
     "load_map",
 ]
 
@@ -38,6 +40,7 @@ _HOMES = {
     "Simulation": "simulation.simulation",
     "compare": "experiments.compare",
     "explore": "mazes.exploration.api",
+    "load_costs": "formats.costs",
     "load_map": "formats.maps",
 }
 

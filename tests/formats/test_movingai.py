@@ -62,6 +62,7 @@ def test_other_forms_of_scenario(saved, text):
         ("width 5", "width five", "line 3: the width must be a whole number"),
         ("width 5\n", "", "line 3: the header gives no width"),
         ("map\n", "", "line 4: expected 'type'"),
+        ("octile", "octile-corner", "line 1: the type 'octile-corner' is not supported"),
         ("OTW", "OXW", "line 6: 'X' in column 2"),
         (MAP[MAP.index("map") :], "", "line 3: the file ends inside its header"),
     ],
@@ -78,8 +79,6 @@ def test_a_faulty_map_names_its_line_and_cause(saved, old, new, message):
         ("a.map 5 3 4 0 0 2 5.4", "expected nine fields"),
         ("0 a.map 5 3 4 0 0 2 far", "expected nine fields"),
         ("0 a.map 3 5 0 0 2 0 2", "the problem is for a map of 3 x 5"),
-        ("0 a.map 5 3 0 1 2 0 2", r"start \(0, 1\) is on a wall. Are x and y swapped"),
-        ("0 a.map 5 3 0 0 -1 0 2", r"goal \(-1, 0\) is outside"),
         ("0 a.map 5 3 0 0 2 0 2" + "0" * 1000, "is longer than"),
     ],
     ids=lambda text: text[:25],
@@ -89,8 +88,35 @@ def test_a_faulty_first_problem_is_not_taken_for_a_title(saved, line, message):
         load_scenario(saved(SCENARIO.replace("\n", f"\n{line}\n", 1)), Map(WALLS))
 
 
-def test_only_the_problems_asked_for_are_read(saved):
-    assert load_scenario(saved(SCENARIO + "nonsense"), Map(WALLS), 2) == PROBLEMS
+def test_the_letters_of_other_dialects(read):
+    assert read(MAP.replace(".....", "EeBrS")).blocked.tolist() == WALLS
+
+
+def scenario_of(*ends):
+    return "version 1\n" + "".join(f"0 a.map 5 3 {' '.join(four)} 1\n" for four in ends)
+
+
+def test_problems_with_an_end_in_water_or_off_the_map_are_left_out(saved):
+    path = saved(scenario_of("0021", "4002", "0020", "0050", "4232"))
+    with pytest.warns(UserWarning, match=r"2 of 5 problems .* left out \(the first on line 2\)"):
+        problems = load_scenario(path, Map(WALLS), 2)
+    assert [problem[:2] for problem in problems] == [((4, 0), (0, 2)), ((0, 0), (2, 0))]
+
+
+@pytest.mark.parametrize(
+    ("ends", "message"),
+    [
+        (["0020", "0100", "1100"], "line 3: 2 of 3 problems .* another map"),  # 0100 fits swapped
+        (["0020", "0100", "0400"], "line 3: 2 of 3 problems .* x and y swapped"),
+        (["0020"] * 7 + ["0100", "0400", "2300"], "line 9: 3 of 10 problems .* x and y swapped"),
+    ],
+)
+def test_a_scenario_that_is_mostly_wrong_or_swapped_is_refused(saved, ends, message):
+    with pytest.raises(SidestepError, match=message):
+        load_scenario(saved(scenario_of(*ends)), Map(WALLS), 1)
+
+
+def test_a_scenario_needs_a_problem(saved):
     with pytest.raises(SidestepError, match="holds no problems"):
         load_scenario(saved("version 1\n"), Map(WALLS))
 
@@ -106,6 +132,7 @@ def test_a_damaged_map_is_refused_or_read_as_written(saved, text):
     ]
 
 
+@pytest.mark.filterwarnings("ignore:.*left out")
 @given(damaged(SCENARIO))
 def test_a_damaged_scenario_is_refused_or_gives_free_cells(saved, text):
     try:
@@ -133,8 +160,8 @@ def test_the_public_maps_and_scenarios(data):
         assert np.array_equal(world.blocked, np.isin([list(row) for row in rows], list("@OTW")))
         (scenario,) = path.parent.glob(f"{path.stem}*.scen")
         if path.stem == "battleground":  # its scenario was made for an older map
-            with pytest.raises(SidestepError, match=r"line \d+: .* is on a wall"):
-                load_scenario(scenario, world)
+            with pytest.warns(UserWarning, match="15 of 1,237 problems"):
+                assert len(load_scenario(scenario, world)) == 1222
         else:
             lines = scenario.read_text().strip().splitlines()[1:]
             found = [[*start, *goal, cost] for start, goal, cost in load_scenario(scenario, world)]

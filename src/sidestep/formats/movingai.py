@@ -2,9 +2,12 @@
 
 import itertools
 import re
+import warnings
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sidestep.core import checks
 from sidestep.core.errors import SidestepError, file_error
@@ -14,8 +17,10 @@ from sidestep.core.limits import MAX_LINES
 from sidestep.core.map import Map, as_map
 from sidestep.formats.letters import MAX_TITLE_LINES, Lines, letter_grid
 
-WALKABLE = ".GSE"  # ground twice, swamp or service point, and emitter
+WALKABLE = ".GSBER"  # ground, grass, swamp, blight; a warehouse's emitters and robots' homes
 BLOCKING = "@OTW"  # outside the map twice, trees, and water
+ALPHABET = WALKABLE + BLOCKING
+TYPES = ("octile", "quartile", "tile")  # those with one letter for each square cell
 HEADER = re.compile(r"\s*(type|height|width|map(?=[\s:,;]*$))(?:[\s:=,;]+(\S*?))?[,;]*", re.I)
 HEADER_LINES = 4
 
@@ -27,6 +32,13 @@ FIELDS = "bucket, map, width, height, start x, start y, goal x, goal y, length"
 # However it is damaged, a line that starts with a bucket or holds four numbers is no title.
 NO_TITLE = re.compile(r"^\d[\d.]*[\s,;]|(?:[\s,;]+\d[\d.]*){4}")
 MAX_PROBLEM_LINE = 1000
+
+
+@dataclass(frozen=True, eq=False)
+class MovingAIMap(Map):
+    """A map that keeps the character code of each `[y, x]`, so that terrain can be priced."""
+
+    letters: NDArray[np.uint8] = field(kw_only=True, repr=False)
 
 
 class Problem(NamedTuple):
@@ -46,9 +58,9 @@ def parse_map(path: AnyPath, lines: Lines) -> Map:
     if len(rows) != height:
         line = rows[height][0] if len(rows) > height else lines[-1][0]
         raise file_error(path, f"the header says {height} rows, but {len(rows)} follow", line)
-    letters = letter_grid(path, rows, WALKABLE + BLOCKING, width)
+    letters = letter_grid(path, rows, ALPHABET, width)
     blocked = np.isin(np.arange(256), list(BLOCKING.encode()))[letters]
-    return Map(blocked, name=as_path(path).name)
+    return MovingAIMap(blocked, name=as_path(path).name, letters=letters)
 
 
 def _parse_header(path: AnyPath, lines: Lines) -> tuple[tuple[int, int], Lines]:
@@ -60,6 +72,8 @@ def _parse_header(path: AnyPath, lines: Lines) -> tuple[tuple[int, int], Lines]:
         if not match:
             raise file_error(path, "expected 'type', 'height', 'width' or 'map'", number)
         key, value = match[1].lower(), match[2] or ""
+        if key == "type" and value and value.lower() not in TYPES:
+            raise file_error(path, f"the type {value!r} is not supported, only 'octile'", number)
         if key in ("height", "width"):
             if not value.isdecimal():
                 raise file_error(path, f"the {key} must be a whole number, not {value!r}", number)
@@ -75,10 +89,39 @@ def _parse_header(path: AnyPath, lines: Lines) -> tuple[tuple[int, int], Lines]:
 
 
 def load_scenario(path: AnyPath, world: Map, count: int | None = None) -> list[Problem]:
-    """The first `count` problems of a `.scen` file, or all, each checked against its map."""
+    """The first `count` problems of a `.scen` file that fit its map, or all that do.
+
+    Those with an end on a wall or off the map are left out, with a warning. The whole file is
+    refused if most are like that, or if it fits far better with x and y swapped.
+    """
     if count is not None:
         checks.whole_number(count, "the number of problems", 1, MAX_LINES)
-    world, problems = as_map(world), list[Problem]()
+    world = as_map(world)
+    numbers, problems = zip(*_read_problems(path, world), strict=True)
+    ends = np.array([(*start, *goal) for start, goal, _ in problems]).reshape(-1, 2, 2)
+    fits = _are_free(ends, world)
+    if misfits := int(np.sum(~fits)):
+        share = f"{misfits:,} of {len(fits):,} problems have an end on a wall or off {world.name}"
+        first = numbers[fits.argmin()]
+        fits_swapped = 10 * np.sum(~_are_free(ends[..., ::-1], world)) < misfits
+        if 2 * misfits > len(fits) or (fits_swapped and misfits > 2):  # two may be chance
+            hint = "Are x and y swapped?" if fits_swapped else "Is it for another map?"
+            raise file_error(path, f"{share}, and this is the first. {hint}", first)
+        warnings.warn(
+            f"{path}: {share}, and are left out (the first on line {first})", stacklevel=2
+        )
+    return list(itertools.compress(problems, fits))[:count]
+
+
+def _are_free(ends: NDArray[np.int64], world: Map) -> NDArray[np.bool_]:
+    """For each problem of `ends[problem, start or goal, x or y]`, whether both are free cells."""
+    inside = ends.clip(0, np.subtract(world.size, 1))
+    is_free = (ends == inside).all(axis=2) & ~world.blocked[inside[..., 1], inside[..., 0]]
+    return np.asarray(is_free.all(axis=1))
+
+
+def _read_problems(path: AnyPath, world: Map) -> list[tuple[int, Problem]]:
+    problems: list[tuple[int, Problem]] = []
     for index, (number, line) in enumerate(read_lines(path)):
         text = line.replace('"', "").strip(",; \t")
         if not text or text.startswith("#"):
@@ -88,11 +131,9 @@ def load_scenario(path: AnyPath, world: Map, count: int | None = None) -> list[P
         text = " ".join(text.split())
         if problems or index > MAX_TITLE_LINES or NO_TITLE.search(text):
             try:
-                problems.append(_as_problem(text, world))
+                problems.append((number, _as_problem(text, world)))
             except SidestepError as error:
                 raise file_error(path, str(error), number) from None
-        if len(problems) == count:
-            break
     if not problems:
         raise file_error(path, "holds no problems")
     return problems
@@ -110,8 +151,4 @@ def _as_problem(text: str, world: Map) -> Problem:
             f"but {world.name} is {world.size[0]} x {world.size[1]}"
         )
     start_x, start_y, goal_x, goal_y = map(int, ends)
-    return Problem(
-        checks.as_cell((start_x, start_y), "start", world.size, world.blocked),
-        checks.as_cell((goal_x, goal_y), "goal", world.size, world.blocked),
-        float(length.replace(",", ".")),
-    )
+    return Problem((start_x, start_y), (goal_x, goal_y), float(length.replace(",", ".")))

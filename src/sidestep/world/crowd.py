@@ -36,7 +36,12 @@ MOVER = record_type(
     walked=np.uint8,
     destination=np.uint8,
 )
-CROWD_STATE = record_type(stride=np.int64, step=np.int64, offsets=(np.int64, MOVE_COUNT))
+CROWD_STATE = record_type(
+    stride=np.int64,
+    step=np.int64,
+    agent=np.int64,  # its cell, for habits that heed it
+    offsets=(np.int64, MOVE_COUNT),
+)
 
 
 class Crowd(NamedTuple):
@@ -92,7 +97,7 @@ def scatter(crowd: Crowd, habit: Any, x: int, y: int) -> None:
             crowd.occupants[mover.cell] = crowd.occupants[mover.target] = VACANT
     roomy = len(crowd.movers) <= len(crowd.habitat) - CLEARED_CELLS
     clearance = START_CLEARANCE if roomy else 0
-    crowd.state.step = 0
+    crowd.state.step, crowd.state.agent = 0, crowd_cell(crowd, x, y)
     for index in range(len(crowd.movers)):
         while True:
             cell = crowd.habitat[draw_below(crowd.stream, len(crowd.habitat))]
@@ -138,6 +143,7 @@ def move_crowd(crowd: Crowd, here: int, there: int) -> bool:
         crowd.occupants[mover.target] = index + 1
         mover.cell, mover.last_move = mover.target, mover.move
     crowd.state.step += 1
+    crowd.state.agent = here if collided else there
     return bool(collided)
 
 

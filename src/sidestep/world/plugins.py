@@ -19,6 +19,7 @@ class Mover:
     Attributes:
         step: Steps since the trip began. At 0 a habit with a memory should clear it.
         open_moves: The moves that no wall and no other mover prevents, rest among them.
+        agent: The cell where the agent stands, however far off or hidden.
     """
 
     id: int
@@ -26,6 +27,7 @@ class Mover:
     last_move: Move
     step: int
     open_moves: tuple[Move, ...]
+    agent: Cell
 
 
 class Habit(Protocol):
@@ -53,10 +55,15 @@ class PluggedHabit(Interpreted):
         )
         mover = Mover(
             id=index,
-            cell=(cell % stride - 1, cell // stride - 1),
+            cell=_unnumbered(cell, stride),
             last_move=MOVES[crowd.movers["last_move"][index]],
             step=int(crowd.state["step"]),
             open_moves=open_moves,
+            agent=_unnumbered(int(crowd.state["agent"]), stride),
         )
         move = checks.move_number(self.habit.move(mover, self.rng), "a habit's move")
         return move if MOVES[move] in open_moves else 0
+
+
+def _unnumbered(cell: int, stride: int) -> Cell:
+    return cell % stride - 1, cell // stride - 1

@@ -46,18 +46,27 @@ def _on_map(walls: Array, x: int, y: int, radius: int) -> tuple[int, int, int, i
 
 @inline
 def _is_hidden(walls: Array, x: int, y: int, dx: int, dy: int) -> bool:
-    """Whether a wall lies on the line to a cell. Where it grazes two cells, either lets it by."""
+    """Whether walls cut the line to a cell. Where it grazes two cells, it may keep to either."""
     steps = max(abs(dx), abs(dy))
-    for step in range(1, steps):
-        walled = 0
-        for rounding in (steps - 1, steps):
-            column = x + (2 * dx * step + rounding) // (2 * steps)
-            row = y + (2 * dy * step + rounding) // (2 * steps)
-            inside = 0 <= row < walls.shape[0] and 0 <= column < walls.shape[1]
-            walled += int(walls[row, column]) if inside else 1
-        if walled == 2:
-            return True
-    return False
+    for rounding in (steps - 1, steps):
+        column, row, is_cut = x, y, False
+        for step in range(1, steps + 1):
+            next_column = x + (2 * dx * step + rounding) // (2 * steps)
+            next_row = y + (2 * dy * step + rounding) // (2 * steps)
+            # Walls that touch at a corner leave no gap.
+            is_pinched = _is_wall(walls, next_column, row) and _is_wall(walls, column, next_row)
+            is_cut = _is_wall(walls, column, row) or is_pinched
+            if is_cut:
+                break
+            column, row = next_column, next_row
+        if not is_cut:
+            return False
+    return True
+
+
+@inline
+def _is_wall(walls: Array, x: int, y: int) -> bool:
+    return not (0 <= y < walls.shape[0] and 0 <= x < walls.shape[1]) or bool(walls[y, x])
 
 
 @inline
