@@ -64,17 +64,21 @@ def test_leaving_the_window_is_terminal():
 
 
 @pytest.mark.parametrize(
-    ("combine", "joined"), [("sum", [-5, -2, -11, -4, 0]), ("max", [-1, 0, -3, -2, 0])]
+    ("combine", "joined", "chosen"),
+    [
+        ("sum", [-5, -2, -8.5, -4, 0], WEST),
+        ("max", [-1, 0, -0.5, -2, 0], EAST),  # the harmless mover hides the one in its way
+    ],
 )
-def test_equation_4_joins_each_movers_value_for_its_predicted_action(combine, joined):
+def test_equation_4_joins_each_movers_value_for_its_predicted_action(combine, joined, chosen):
     agent, q = new_agent(combine=combine)
     q[:] = -100
     q[*at(1, 0), LEFT] = [-4, 0, -8, -2, 0]
-    q[*at(0, 2), UP] = [-1, -2, -3, -2, 0]
+    q[*at(0, 2), UP] = [-1, -2, -0.5, -2, 0]
     movers = {1: (6, 5), 2: (5, 7), "out of range": (8, 5)}
     move = agent.act((5, 5), movers=movers, intents={1: WEST, 2: NORTH})
     assert avoidance(agent) == joined
-    assert move == WEST or combine == "max"
+    assert move == chosen
 
 
 def test_a_failed_prediction_weighs_the_five_actions_alike():
