@@ -8,8 +8,8 @@ import pytest
 from PIL import Image
 
 from sidestep.core.map import Map
-from sidestep.render.figures import draw_map, new_figure, plain, save_figure
-from sidestep.render.report import Report
+from sidestep.render.figures import draw_map, new_figure, plain
+from sidestep.render.report import FolderReport, Report
 from sidestep.render.still import still_frame
 from sidestep.render.style import rgb
 from sidestep.render.tables import write_csv
@@ -48,7 +48,7 @@ def test_a_map_is_drawn_where_its_cells_are(tmp_path, thin_walls, beside_the_wal
     blocked[1, 2] = True
     figure, (axes,) = new_figure()
     draw_map(axes, Map(blocked, thin_walls=thin_walls), {r"$\oops$": [(1, 3), (5, 3)]})
-    save_figure(figure, tmp_path / "map.png")
+    FolderReport("", tmp_path).figure_file("map", figure, "")
     image = Image.open(tmp_path / "map.png").convert("RGB")
 
     def colour(*point):

@@ -10,7 +10,7 @@ from scipy.integrate import quad
 
 from sidestep.cli.commands.reproduce.distance_frequency import command
 from sidestep.reproduce.distance_frequency import mazes, pictures
-from sidestep.reproduce.distance_frequency.method import NEVER, new_trial, run_method
+from sidestep.reproduce.distance_frequency.method import NEVER, new_method_run, run_method
 from sidestep.reproduce.distance_frequency.timing import exponential_fit
 from tests.oracle import distances
 
@@ -53,9 +53,9 @@ def by_the_book(maze):
 
 def test_the_compiled_method_agrees_with_a_plain_one():
     for maze, shortest in mazes.solvable_mazes((11, 9), 300, seed=5):
-        trial = new_trial(maze)
-        run_method(trial, 2)
-        assert tuple(trial.findings) == by_the_book(maze)
+        run = new_method_run(maze)
+        run_method(run, 2)
+        assert tuple(run.findings) == by_the_book(maze)
         assert shortest == distances(maze.blocked, maze.goals)[maze.start[::-1]]
 
 
@@ -78,15 +78,17 @@ def test_equation_10_is_the_area_under_the_fit():
 
 def test_the_command_writes_its_report_and_finds_true_counterexamples(capsys, tmp_path):
     command(tmp_path / "out", mazes=20, json=True)
-    lemma, second = (
-        mazes.drawn(" ".join(rows))
-        for rows in json.loads(capsys.readouterr().out)["counterexamples"]
-    )
+    facts = json.loads(capsys.readouterr().out)
+    lemma, second = (mazes.drawn(" ".join(rows)) for rows in facts["counterexamples"])
     assert lemma.blocked.size == second.blocked.size == 12
     assert by_the_book(lemma)[2] != NEVER
     assert by_the_book(second)[1] > distances(second.blocked, second.goals)[second.start[::-1]]
     figures = list((tmp_path / "out").glob("*.png"))
-    assert (tmp_path / "out/report.html").read_text().count("<img") == len(figures) == 8
+    report = (tmp_path / "out/report.html").read_text("utf-8")
+    assert report.count("<img") == len(figures) == 8
+    opening = report[: report.index("<h2>")]
+    for words, claim in (("on a goal in reach", "lemma_2"), ("shorter one exists", "second_path")):
+        assert f"{words} in {facts['failures'][-1][claim]['share']:.0%} of solvable 64" in opening
     with (tmp_path / "out/cpu-time.csv").open() as file:
         areas = [int(row["area"]) for row in csv.DictReader(file)]
     assert (min(areas), max(areas)) == (56, 169)

@@ -11,8 +11,9 @@ from sidestep.avoid.learning import Learning
 from sidestep.core.grid import MOVES
 from sidestep.core.intervals import interval
 from sidestep.reproduce.double_action import analysis, paper
+from sidestep.reproduce.double_action.report import beside_paper
 from sidestep.reproduce.double_action.situations import find_situation, wanted_situations
-from sidestep.reproduce.double_action.study import Outcome, Study, run_study
+from sidestep.reproduce.double_action.study import EpisodeTally, Study, run_study
 from sidestep.reproduce.double_action.trial import CAUSES, Trial
 from sidestep.world.crowd import mover_cells
 
@@ -88,20 +89,37 @@ def test_intervals_are_students():
 
 def test_each_claim_can_hold_and_can_fail():
     def claims(change=None, collisions=None, steps=None):
-        outcomes = {}
+        tallies = {}
         for setting in STUDY.table_1:
             hits = analysis.published(analysis.collisions, setting)
             walked = analysis.published(analysis.mean_steps, setting) or 80
             if (setting.label, setting.obstacles) == change:
                 hits, walked = collisions or hits, steps or walked
-            outcomes[setting] = Outcome(np.full((2, 1), walked), np.full((2, 1), hits), None, None)
-        return [claim.holds for claim in analysis.judge_claims(STUDY, outcomes)]
+            tallies[setting] = EpisodeTally(
+                np.full((2, 1), walked), np.full((2, 1), hits), None, None
+            )
+        return [claim.holds for claim in analysis.judge_claims(STUDY, tallies)]
 
     assert claims() == [True, True, True, True]
     assert claims(("DAQL 100%", 10), collisions=4) == [False, True, True, True]
     assert claims(("Q-learning", 50), steps=85) == [True, False, True, True]
     assert claims(("DAQL 80%", 10), collisions=41) == [True, True, False, True]
     assert claims(("DAQL 100%", 50), collisions=100) == [True, True, True, False]
+
+
+@pytest.mark.parametrize(("episodes", "verdict"), [(100, None), (2000, True), (9000, True)])
+def test_claims_are_judged_over_the_papers_episodes_or_not_at_all(episodes, verdict):
+    """Each episode here goes just as the paper's average one."""
+    study, tallies = Study(episodes=episodes), {}
+    for setting in study.table_1:
+        hits = analysis.published(analysis.collisions, setting) / paper.EPISODES
+        walked = analysis.published(analysis.mean_steps, setting) or 80
+        tallies[setting] = EpisodeTally(
+            *(np.full((2, episodes), n) for n in (walked, hits)), None, None
+        )
+    assert [claim.holds for claim in analysis.judge_claims(study, tallies)] == [verdict] * 4
+    cell = beside_paper(study, tallies, analysis.sum_of_rewards)[0][1]
+    assert cell == ("-120 ± 0 (-120)" if verdict else "-6 ± 0")
 
 
 def test_the_situations_are_those_that_the_paper_shows():
@@ -139,7 +157,9 @@ def test_the_command_writes_its_report_and_data(cli, tmp_path):
     assert row["mean_steps"] == sum(int(r["steps"]) for r in episodes) / 16
     assert rows["q-learning", None, 100]["paper_sum_of_rewards"] == -97710
     assert all((tmp_path / f"out/figure-{n:02}.png").exists() for n in (5, 6, 8, 9, 10, 11, 12))
-    assert "fitted" in (tmp_path / "out/report.html").read_text()
+    report = (tmp_path / "out/report.html").read_text("utf-8")
+    assert "fitted" in report
+    assert (report.count("Not judged"), report.count("Fails")) == (4, 0)
 
 
 def test_the_command_names_a_bad_option_and_writes_nothing(cli, tmp_path):

@@ -9,12 +9,11 @@ from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
-from sidestep.core.files import AnyPath, atomic_write
 from sidestep.core.grid import Cell
 from sidestep.core.map import as_map
 from sidestep.render.style import COLOURS, INKS, square_edges
 
-__all__ = ["COLOURS", "draw_map", "new_figure", "plain", "save_figure", "series_style"]
+__all__ = ["COLOURS", "draw_map", "new_figure", "plain", "series_style"]
 
 _DASHES = ("-", "--", "-.", ":")
 
@@ -42,12 +41,6 @@ def series_style(index: int) -> dict[str, Any]:
 def plain(label: str) -> str:
     """A user's name as a label that Matplotlib neither reads as a formula nor hides."""
     return ("\N{ZERO WIDTH SPACE}" if label.startswith("_") else "") + label.replace("$", r"\$")
-
-
-def save_figure(figure: Figure, path: AnyPath) -> None:
-    """Write a PNG file, atomically."""
-    with atomic_write(path) as file:
-        figure.savefig(file, format="png", dpi="figure")
 
 
 def draw_map(

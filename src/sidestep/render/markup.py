@@ -9,8 +9,9 @@ def asset(name: str) -> str:
     return (resources.files(__package__) / "assets" / name).read_text(encoding="utf-8")
 
 
-def element(tag: str, text: object) -> str:
-    return f"<{tag}>{escape(str(text))}</{tag}>"
+def element(tag: str, text: object, css_class: str = "") -> str:
+    opening = f'{tag} class="{css_class}"' if css_class else tag
+    return f"<{opening}>{escape(str(text))}</{tag}>"
 
 
 def page(title: str, stylesheet: str, body: str) -> str:

@@ -5,11 +5,23 @@ import io
 import numbers
 from collections.abc import Iterable, Sequence
 from html import escape
+from pathlib import Path
+from typing import Literal, NamedTuple
 
 from matplotlib.figure import Figure
 
-from sidestep.core.files import AnyPath, write_text
+from sidestep.core.files import AnyPath, atomic_write, write_text
 from sidestep.render.markup import element, page
+from sidestep.render.tables import write_csv
+
+REPORT = "report.html"
+
+
+class Marked(NamedTuple):
+    """A table's cell that stands out. Each mark has its look in `report.css`."""
+
+    text: str
+    mark: Literal["best", "better", "worse"]
 
 
 class Report:
@@ -25,21 +37,26 @@ class Report:
     def text(self, paragraph: str) -> None:
         self._parts.append(element("p", paragraph))
 
+    def finding(self, paragraph: str) -> None:
+        """A conclusion, set off from the text round it."""
+        self._parts.append(element("p", paragraph, "finding"))
+
     def command(self, command: str) -> None:
         self._parts.append(f"<pre>{element('code', command)}</pre>")
 
     def table(self, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
         """Fractions show four significant digits, and None a dash."""
         head = "".join(element("th", name) for name in header)
-        body = "\n".join(
-            "<tr>" + "".join(element("td", _cell_text(value)) for value in row) + "</tr>"
-            for row in rows
-        )
+        body = "\n".join("<tr>" + "".join(_cell(value) for value in row) + "</tr>" for row in rows)
         self._parts.append(f'<div class="wide"><table>\n<tr>{head}</tr>\n{body}\n</table></div>')
 
-    def figure(self, figure: Figure, caption: str) -> None:
+    def figure(self, figure: Figure, caption: str, copy: Path | None = None) -> None:
+        """`copy` is a PNG file to write it to as well."""
         png = io.BytesIO()
         figure.savefig(png, format="png", dpi="figure")
+        if copy:
+            with atomic_write(copy) as file:
+                file.write(png.getvalue())
         source = "data:image/png;base64," + base64.b64encode(png.getvalue()).decode()
         image = f'<img src="{source}" alt="{escape(caption)}">'
         self._parts.append(f"<figure>{image}{element('figcaption', caption)}</figure>")
@@ -51,7 +68,23 @@ class Report:
         write_text(path, self.html())
 
 
-def _cell_text(value: object) -> str:
+class FolderReport(Report):
+    """A report whose figures and data are also files beside it."""
+
+    def __init__(self, title: str, folder: Path) -> None:
+        super().__init__(title)
+        self.folder = folder
+
+    def figure_file(self, name: str, figure: Figure, caption: str) -> None:
+        self.figure(figure, caption, self.folder / f"{name}.png")
+
+    def data_file(self, name: str, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
+        write_csv(self.folder / f"{name}.csv", header, rows)
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, Marked):
+        return element("td", *value)
     if isinstance(value, numbers.Real) and not isinstance(value, numbers.Integral):
-        return format(float(value), ",.0f" if abs(float(value)) >= 1000 else ".4g")
-    return "\N{EN DASH}" if value is None else str(value)
+        value = format(float(value), ",.0f" if abs(float(value)) >= 1000 else ".4g")
+    return element("td", "\N{EN DASH}" if value is None else value)

@@ -15,7 +15,12 @@ from sidestep.mazes.exploration.replanning import optimistic_length
 from sidestep.planning.incremental import Planner, new_planner
 from sidestep.planning.planner import restart
 from sidestep.reproduce.distance_frequency.mazes import solvable_mazes, task_of
-from sidestep.reproduce.distance_frequency.method import NEVER, Trial, new_trial, run_method
+from sidestep.reproduce.distance_frequency.method import (
+    NEVER,
+    MethodRun,
+    new_method_run,
+    run_method,
+)
 
 CLAIMS = ("Lemma 2: a repeated move means the goal is unreachable", "The second path is shortest")
 LEMMA, SECOND_PATH = range(2)
@@ -33,10 +38,10 @@ def failure_rates(size: tuple[int, int], count: int, seed: int) -> list[Share]:
     """For each claim, the share of solvable mazes in which it fails."""
     failures = np.zeros(len(CLAIMS), int)
     for maze, shortest in solvable_mazes(size, count, seed):
-        trial = new_trial(maze)
-        run_method(trial, 1)
-        failures[LEMMA] += trial.findings["given_up_at"] != NEVER
-        failures[SECOND_PATH] += trial.findings["second_moves"] != shortest
+        run = new_method_run(maze)
+        run_method(run, 1)
+        failures[LEMMA] += run.findings["given_up_at"] != NEVER
+        failures[SECOND_PATH] += run.findings["second_moves"] != shortest
     intervals = (binomtest(found, count).proportion_ci(method="wilson") for found in failures)
     return [
         Share(found / count, float(interval.low), float(interval.high))
@@ -69,7 +74,9 @@ def _counterexamples(width: int, height: int) -> list[tuple[int, Map]]:
         empty = Map(np.zeros((height, width), bool), start, (goal,))
         others = np.array([cell for cell in cells if cell not in (start, goal)], int).reshape(-1, 2)
         truth, first = blank_costmap(task_of(empty)), np.full(len(CLAIMS), NEVER)
-        _try_patterns(new_trial(empty), Oracle(truth, new_planner(truth)), others, patterns, first)
+        _try_patterns(
+            new_method_run(empty), Oracle(truth, new_planner(truth)), others, patterns, first
+        )
         for claim in np.flatnonzero(first != NEVER).tolist():
             blocked = empty.blocked.copy()
             blocked[others[:, 1], others[:, 0]] = first[claim] >> np.arange(len(others)) & 1
@@ -84,19 +91,19 @@ class Oracle(NamedTuple):
 
 @kernel
 def _try_patterns(
-    trial: Trial, oracle: Oracle, cells: Array, patterns: Array, first: Array
+    run: MethodRun, oracle: Oracle, cells: Array, patterns: Array, first: Array
 ) -> None:
     """Each bit of a pattern walls one of `cells`. Note the first to fail each claim."""
     for pattern in patterns:
         for index in range(len(cells)):
             x, y, wall = cells[index, 0], cells[index, 1], pattern >> index & 1
-            trial.true_maze.walls[y, x] = wall
+            run.true_maze.walls[y, x] = wall
             oracle.costmap.flags[cell_at(oracle.costmap.state, x, y)] = WALL * wall
         restart(oracle.planner, oracle.costmap)
-        shortest = optimistic_length(oracle.planner, oracle.costmap, trial.true_maze.trail[0])
+        shortest = optimistic_length(oracle.planner, oracle.costmap, run.true_maze.trail[0])
         if shortest < math.inf:
-            run_method(trial, 1)
-            if first[LEMMA] == NEVER and trial.findings.given_up_at != NEVER:
+            run_method(run, 1)
+            if first[LEMMA] == NEVER and run.findings.given_up_at != NEVER:
                 first[LEMMA] = pattern
-            if first[SECOND_PATH] == NEVER and trial.findings.second_moves != shortest:
+            if first[SECOND_PATH] == NEVER and run.findings.second_moves != shortest:
                 first[SECOND_PATH] = pattern

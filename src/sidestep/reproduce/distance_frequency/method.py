@@ -23,7 +23,7 @@ FINDINGS = record_type(
 )
 
 
-class Trial(NamedTuple):
+class MethodRun(NamedTuple):
     findings: Record
     true_maze: TrueMaze
     costmap: Costmap
@@ -31,14 +31,14 @@ class Trial(NamedTuple):
     scratch: Array  # [cell]
 
 
-def new_trial(maze: Map) -> Trial:
+def new_method_run(maze: Map) -> MethodRun:
     problem = task_of(maze)
     costmap = blank_costmap(problem)
     true_maze = with_room(
         new_true_maze(maze.blocked, problem, costmap), MOVES_PER_CELL * maze.blocked.size
     )
     explorer = new_distance_frequency(problem, costmap)
-    return Trial(
+    return MethodRun(
         new_record(FINDINGS), true_maze, costmap, explorer, np.zeros(len(costmap.flags), np.int64)
     )
 
@@ -56,20 +56,20 @@ def first_repeated_move(trail: Array, length: int, made: Array) -> int:
 
 
 @kernel
-def run_method(trial: Trial, repeats: int) -> None:
+def run_method(run: MethodRun, repeats: int) -> None:
     """Each repeat starts knowing nothing. Repeats serve to time what is over in a microsecond."""
     true_maze, costmap, findings, scratch = (
-        trial.true_maze,
-        trial.costmap,
-        trial.findings,
-        trial.scratch,
+        run.true_maze,
+        run.costmap,
+        run.findings,
+        run.scratch,
     )
     for _ in range(repeats):
         forget_walls(costmap)
         for cell in range(len(scratch)):
-            trial.explorer.visits[cell], trial.explorer.no_more[cell], scratch[cell] = 0, False, 0
+            run.explorer.visits[cell], run.explorer.no_more[cell], scratch[cell] = 0, False, 0
         true_maze.state.length = 1
-        arrived = walk(true_maze, costmap, trial.explorer, len(true_maze.trail))
+        arrived = walk(true_maze, costmap, run.explorer, len(true_maze.trail))
         length = true_maze.state.length
         findings.given_up_at = first_repeated_move(true_maze.trail, length, scratch)
         findings.first_moves = findings.second_moves = NEVER

@@ -13,10 +13,10 @@ from sidestep.mazes.exploration.expedition import Expedition
 from sidestep.mazes.exploration.replanning import Watchful
 from sidestep.render.figures import COLOURS, draw_map, new_figure
 from sidestep.reproduce.distance_frequency.mazes import task_of
-from sidestep.reproduce.distance_frequency.method import NEVER, new_trial, run_method
+from sidestep.reproduce.distance_frequency.method import NEVER, new_method_run, run_method
 
 
-class Panel(NamedTuple):
+class LabelledPath(NamedTuple):
     title: str
     maze: Map
     path: list[Cell]
@@ -26,12 +26,12 @@ class Panel(NamedTuple):
         return len(self.path) - 1
 
 
-def distance_only(maze: Map) -> Panel:
+def distance_only(maze: Map) -> LabelledPath:
     result = explore(maze, explorer="distance", prove=False)
-    return Panel(f"Distance-Only: {result.outcome}", maze, result.walk)
+    return LabelledPath(f"Distance-Only: {result.outcome}", maze, result.walk)
 
 
-def distance_frequency(maze: Map) -> list[Panel]:
+def distance_frequency(maze: Map) -> list[LabelledPath]:
     """The first path, then with Closed-Loop Omitting, then with Loop Pinching too."""
     expedition = Expedition(maze.blocked, task_of(maze))
     explorer = new_distance_frequency(expedition.briefing, expedition.costmap)
@@ -41,26 +41,28 @@ def distance_frequency(maze: Map) -> list[Panel]:
         "After CLO": expedition.second_path(pinch=False),
         "After CLO and LP": expedition.second_path(),
     }
-    return [Panel(title, maze, expedition.squares(path)) for title, path in paths.items()]
+    return [LabelledPath(title, maze, expedition.squares(path)) for title, path in paths.items()]
 
 
-def lemma_2(maze: Map) -> Panel:
+def lemma_2(maze: Map) -> LabelledPath:
     """The first path, as far as the paper's rule lets it go."""
-    trial, walk = new_trial(maze), distance_frequency(maze)[0].path
-    run_method(trial, 1)
-    if trial.findings["given_up_at"] == NEVER:
-        return Panel("The paper's rule: reached", maze, walk)
-    return Panel("The paper's rule: unreachable", maze, walk[: trial.findings["given_up_at"] + 1])
+    run, walk = new_method_run(maze), distance_frequency(maze)[0].path
+    run_method(run, 1)
+    if run.findings["given_up_at"] == NEVER:
+        return LabelledPath("The paper's rule: reached", maze, walk)
+    return LabelledPath(
+        "The paper's rule: unreachable", maze, walk[: run.findings["given_up_at"] + 1]
+    )
 
 
-def proven(maze: Map) -> Panel:
+def proven(maze: Map) -> LabelledPath:
     result = explore(maze)
     if result.route:
-        return Panel("Proven shortest", maze, result.route)
-    return Panel(f"Replanning: proven {result.outcome}", maze, result.walk)
+        return LabelledPath("Proven shortest", maze, result.route)
+    return LabelledPath(f"Replanning: proven {result.outcome}", maze, result.walk)
 
 
-def draw_panels(panels: list[Panel]) -> Figure:
+def draw_panels(panels: list[LabelledPath]) -> Figure:
     figure, all_axes = new_figure(1, len(panels), size=(3.1 * len(panels), 3.4))
     for axes, panel in zip(all_axes, panels, strict=True):
         draw_map(axes, panel.maze)

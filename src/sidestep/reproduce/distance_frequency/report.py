@@ -4,18 +4,15 @@ from pathlib import Path
 from statistics import fmean
 
 import numpy as np
-from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from sidestep.render.figures import new_figure, save_figure, series_style
-from sidestep.render.report import Report
-from sidestep.render.tables import write_csv
+from sidestep.render.figures import new_figure, series_style
+from sidestep.render.report import REPORT, FolderReport
 from sidestep.reproduce.distance_frequency import mazes, pictures, study
 from sidestep.reproduce.distance_frequency.claims import CLAIMS, LEMMA, SECOND_PATH, Share
 from sidestep.reproduce.distance_frequency.timing import MAX_TRAINING_MOVES, Timing
 from sidestep.reproduce.distance_frequency.travel import Travel
 
-REPORT = "report.html"
 TIMED = {"method_seconds": "Distance-and-Frequency", "q_seconds": "Q-learning"}
 FAILURE_HEADER = ("Size", "Mazes", "Wrongly unreachable", "Second path not shortest")
 TRAVEL_HEADER = ("Size", "Walker", "Shortest", "Own walk", "Reached", "Found it", "With proof")
@@ -49,40 +46,50 @@ def saving_sentence(results: study.Results) -> str:
     )
 
 
-class Writer:
+def refutations(results: study.Results) -> list[str]:
+    """Each false claim, with how often it fails in the largest mazes."""
+    size, shares = max(results.failures.items())
+    where = f"of solvable {size_name(size)} mazes"
+    return [
+        "Lemma 2 claims that the goal is unreachable once the explorer repeats a move. That is "
+        f"false: it gives up on a goal in reach in {shares[LEMMA].share:.0%} {where}.",
+        "The paper claims that the second path, left after both loop removals, is the shortest. "
+        f"That is false: a shorter one exists in {shares[SECOND_PATH].share:.0%} {where}.",
+    ]
+
+
+class DistanceFrequencyReport(FolderReport):
     def __init__(self, results: study.Results, folder: Path) -> None:
-        self._results, self._folder = results, folder
-        self._report = Report("Distance and frequency: a reproduction")
+        super().__init__("Distance-and-Frequency, reproduced", folder)
+        self._results = results
         self._paths: list[tuple[object, ...]] = []
 
     def write(self) -> None:
-        results, report = self._results, self._report
-        report.text(
+        results = self._results
+        self.text(
             "H. S. Al-Dayaa and D. B. Megherbi, Fast Reinforcement Learning Techniques Using the "
             "Euclidean Distance and Agent State Occurrence Frequency, 2006. Random mazes are "
             f"solvable and {mazes.DENSITY:.0%} blocked, with a random start and goal."
         )
+        for finding in (saving_sentence(results), *refutations(results)):
+            self.finding(finding)
         options = f"--mazes {results.mazes} --seed {results.seed}"
-        report.command(f"sidestep reproduce distance-frequency {options}")
+        self.command(f"sidestep reproduce distance-frequency {options}")
         self._situations()
         self._speed()
         self._claims()
         self._travel()
-        write_csv(self._folder / "paths.csv", ("figure", "panel", "move", "x", "y"), self._paths)
-        report.save(self._folder / REPORT)
+        self.data_file("paths", ("figure", "panel", "move", "x", "y"), self._paths)
+        self.save(self.folder / REPORT)
 
-    def _figure(self, name: str, figure: Figure, caption: str) -> None:
-        save_figure(figure, self._folder / f"{name}.png")
-        self._report.figure(figure, caption)
-
-    def _panels(self, name: str, panels: list[pictures.Panel], caption: str) -> None:
-        self._figure(name, pictures.draw_panels(panels), caption)
+    def _panels(self, name: str, panels: list[pictures.LabelledPath], caption: str) -> None:
+        self.figure_file(name, pictures.draw_panels(panels), caption)
         for panel in panels:
             self._paths += [(name, panel.title, i, *cell) for i, cell in enumerate(panel.path)]
 
     def _situations(self) -> None:
-        self._report.heading("The paper's situations")
-        self._report.text(
+        self.heading("The paper's situations")
+        self.text(
             "The mazes are ours, made to match the paper's descriptions. The last is rebuilt from "
             "the moves that section 4 lists. The dot is the start and the star is the goal."
         )
@@ -105,10 +112,9 @@ class Writer:
         )
 
     def _speed(self) -> None:
-        results, report = self._results, self._report
-        report.heading("CPU time against Q-learning")
-        report.text(saving_sentence(results))
-        report.text(
+        results = self._results
+        self.heading("CPU time against Q-learning")
+        self.text(
             "Distance-and-Frequency is timed over its first path and both loop removals. "
             "Q-learning (reward 1 at the goal, gamma 0.95, epsilon 0.1, learning rate 1) is told "
             f"when its greedy path is shortest, and stops then or after {MAX_TRAINING_MOVES:,} "
@@ -122,11 +128,11 @@ class Writer:
             axes.plot(areas, [fit.at(area) for area in areas], **style, label="A exp(Bx)")
         axes.set(xlabel="Area (cells)", ylabel="CPU time (s)", yscale="log")
         axes.legend(frameon=False, ncols=2)
-        self._figure("cpu-time", figure, "Figures 13a and 13b, on a logarithmic scale.")
+        self.figure_file("cpu-time", figure, "Figures 13a and 13b, on a logarithmic scale.")
 
         fits = [(name, *results.fit(key), results.area_under(key)) for key, name in TIMED.items()]
-        report.table(("Method", "A (s)", "B", "Area under A exp(Bx), equation 10"), fits)
-        write_csv(self._folder / "fits.csv", ("method", "a", "b", "area"), fits)
+        self.table(("Method", "A (s)", "B", "Area under A exp(Bx), equation 10"), fits)
+        self.data_file("fits", ("method", "a", "b", "area"), fits)
         shortest = [
             [
                 f"{fmean(getattr(one, key) for one in found):.0%}"
@@ -135,21 +141,23 @@ class Writer:
             for key in ("method_shortest", "q_shortest")
         ]
         moves = results.medians("method_moves"), results.medians("q_moves")
-        report.table(
+        self.table(
             ("Area", "D-and-F: moves", "Q-learning: moves", "D-and-F: shortest", "Q: shortest"),
             zip(areas, *moves, *shortest, strict=True),
         )
         every_maze = (one for found in results.timings.values() for one in found)
-        write_csv(self._folder / "cpu-time.csv", Timing._fields, every_maze)
+        self.data_file("cpu-time", Timing._fields, every_maze)
 
     def _claims(self) -> None:
-        results, report = self._results, self._report
-        report.heading("Two claims that do not hold")
-        report.text(
+        results = self._results
+        self.heading("Two claims that do not hold")
+        for refutation in refutations(results):
+            self.text(refutation)
+        self.text(
             "Shares of solvable mazes, with 95% Wilson intervals. For the second claim the "
             "explorer ignores Lemma 2 and walks on to the goal."
         )
-        report.table(FAILURE_HEADER, failure_rows(results))
+        self.table(FAILURE_HEADER, failure_rows(results))
         figure, (axes,) = new_figure(size=(7, 4))
         names = list(map(size_name, results.failures))
         for claim, label in enumerate(FAILURE_HEADER[2:]):
@@ -159,14 +167,14 @@ class Writer:
         axes.set(xlabel="Maze size", ylabel="Share of solvable mazes")
         axes.yaxis.set_major_formatter(PercentFormatter(1))
         axes.legend(frameon=False)
-        self._figure("claims", figure, "How often each claim fails as mazes grow.")
+        self.figure_file("claims", figure, "How often each claim fails as mazes grow.")
         rows = (
             (*size, results.count(study.CLAIM_SHARES[size]), claim, *share)
             for size, shares in results.failures.items()
             for claim, share in zip(CLAIMS, shares, strict=True)
         )
         header = ("width", "height", "mazes", "claim", *Share._fields)
-        write_csv(self._folder / "claims.csv", header, rows)
+        self.data_file("claims", header, rows)
 
         lemma, second = (results.counterexamples[claim] for claim in (LEMMA, SECOND_PATH))
         panels = [pictures.lemma_2(lemma), pictures.proven(lemma)]
@@ -179,17 +187,17 @@ class Writer:
         )
 
     def _travel(self) -> None:
-        results, report = self._results, self._report
-        report.heading("Each explorer's travel")
+        results = self._results
+        self.heading("Each explorer's travel")
         counts = ", ".join(str(results.count(share)) for share in study.TRAVEL_SHARES.values())
-        report.text(
+        self.text(
             f"Mean moves over the same mazes ({counts} of each size in turn). Reached and Found it "
             "are the shares in which the explorer's own walk gave a route, and the shortest. With "
             "proof, each walks on until its route is proven shortest. Q-learning counts every "
             f"episode, up to {MAX_TRAINING_MOVES:,} moves; its route is the best through the cells "
             "that it has seen."
         )
-        report.table(TRAVEL_HEADER, travel_rows(results))
+        self.table(TRAVEL_HEADER, travel_rows(results))
         figure, all_axes = new_figure(1, len(results.travel), size=(12, 3), sharey=True)
         for axes, (size, rows) in zip(all_axes, results.travel.items(), strict=True):
             names = [row.explorer for row in rows]
@@ -198,6 +206,6 @@ class Writer:
             axes.set(title=size_name(size), xlabel="Mean moves", xscale="log", xlim=(1, None))
         all_axes[0].invert_yaxis()
         all_axes[0].legend(frameon=False)
-        self._figure("travel", figure, "Moves made, on a logarithmic scale.")
+        self.figure_file("travel", figure, "Moves made, on a logarithmic scale.")
         every_row = ((*size, *row) for size, rows in results.travel.items() for row in rows)
-        write_csv(self._folder / "travel.csv", ("width", "height", *Travel._fields), every_row)
+        self.data_file("travel", ("width", "height", *Travel._fields), every_row)

@@ -12,7 +12,7 @@ from sidestep.core.map import Map
 from sidestep.mazes.exploration.maze import Training, train
 from sidestep.mazes.exploration.q_learning import new_q_learner
 from sidestep.reproduce.distance_frequency.mazes import solvable_mazes, task_of
-from sidestep.reproduce.distance_frequency.method import new_trial, run_method
+from sidestep.reproduce.distance_frequency.method import new_method_run, run_method
 
 SIZES = [(side + wider, side) for side in range(7, 14) for wider in (0, 1)][1:-1]  # 56 to 169
 MAX_TRAINING_MOVES = 300_000
@@ -60,15 +60,15 @@ def time_size(size: tuple[int, int], count: int, seed: int) -> list[Timing]:
 
 
 def _time_maze(maze: Map, shortest: int, seed: int) -> Timing:
-    trial, fresh = new_trial(maze), new_trial(maze)
-    method_seconds = _seconds(lambda repeats: run_method(trial, repeats), REPEATS) / REPEATS
+    run, fresh = new_method_run(maze), new_method_run(maze)
+    method_seconds = _seconds(lambda repeats: run_method(run, repeats), REPEATS) / REPEATS
     learner = new_q_learner(task_of(maze), fresh.costmap, seed)
     training, finished = Training(learner, learner, float(shortest)), []
     q_seconds = _seconds(
         lambda moves: finished.append(train(fresh.true_maze, fresh.costmap, training, moves)),
         MAX_TRAINING_MOVES,
     )
-    findings = trial.findings
+    findings = run.findings
     return Timing(
         maze.blocked.size,
         method_seconds,

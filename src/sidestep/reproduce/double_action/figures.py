@@ -20,60 +20,63 @@ from sidestep.reproduce.double_action.analysis import (
     sum_of_rewards,
 )
 from sidestep.reproduce.double_action.situations import Moment
-from sidestep.reproduce.double_action.study import SWEEP, Outcomes, Study
+from sidestep.reproduce.double_action.study import SWEEP, Study, Tallies
 from sidestep.reproduce.double_action.trial import CAUSES
 
 ACTIONS = ("rest", "up", "right", "down", "left")
 SHOWN = 3  # cells on each side of the agent, in a picture of a situation
 
 
-def rewards_by_episode(study: Study, outcomes: Outcomes, obstacles: int) -> Figure:
+def rewards_by_episode(study: Study, tallies: Tallies, obstacles: int) -> Figure:
     """Figures 5 and 8."""
     figure, (axes,) = new_figure()
     for index, setting in enumerate(study.rivals(obstacles)):
-        sums = paper.COLLISION_REWARD * outcomes[setting].collisions.cumsum(axis=1)
+        sums = paper.COLLISION_REWARD * tallies[setting].collisions.cumsum(axis=1)
         _curve(axes, np.arange(1, study.episodes + 1), sums, index, setting.label)
-        _paper_marks(axes, [paper.EPISODES], [published(sum_of_rewards, setting)], index)
+        if not study.is_short:
+            _paper_marks(axes, [paper.EPISODES], [published(sum_of_rewards, setting)], index)
     axes.set(xlabel="Episode", ylabel="Sum of rewards", title=f"{obstacles} obstacles")
     axes.legend(frameon=False)
     return figure
 
 
-def steps_by_episode(study: Study, outcomes: Outcomes, obstacles: int) -> Figure:
+def steps_by_episode(study: Study, tallies: Tallies, obstacles: int) -> Figure:
     """Figures 6 and 9."""
     figure, panels = new_figure(1, 2, sharey=True)
     for index, (axes, setting) in enumerate(zip(panels, study.rivals(obstacles), strict=True)):
-        steps, colour = outcomes[setting].steps[0], COLOURS[index]
-        mean, margin = interval(mean_steps(outcomes[setting]))
-        theirs = published(mean_steps, setting) or np.nan
+        steps, colour = tallies[setting].steps[0], COLOURS[index]
+        mean, margin = interval(mean_steps(tallies[setting]))
         episodes = np.arange(1, len(steps) + 1)
         axes.plot(episodes, steps, ".", color=colour, markersize=2, label="the first seed")
         axes.axhline(mean, color="black", label=f"mean of all seeds, {mean:.2f} ± {margin:.2f}")
-        axes.axhline(theirs, color="black", linestyle=":", label=f"the paper's mean, {theirs:.2f}")
+        if study.episodes == paper.EPISODES and (theirs := published(mean_steps, setting)):
+            label = f"the paper's mean, {theirs:.2f}"
+            axes.axhline(theirs, color="black", linestyle=":", label=label)
         axes.set(xlabel="Episode", title=f"{setting.label}, {obstacles} obstacles")
         axes.legend(loc="upper right")
     panels[0].set(ylabel="Steps")
     return figure
 
 
-def by_density(study: Study, outcomes: Outcomes, measure: Measure, label: str) -> Figure:
+def by_density(study: Study, tallies: Tallies, measure: Measure, label: str) -> Figure:
     """Figures 10 to 12."""
     figure, (axes,) = new_figure()
     for index, settings in enumerate(zip(*map(study.rivals, SWEEP), strict=True)):
-        by_seed = np.column_stack([measure(outcomes[setting]) for setting in settings])
+        by_seed = np.column_stack([measure(tallies[setting]) for setting in settings])
         _curve(axes, np.array(SWEEP), by_seed, index, settings[0].label)
-        _paper_marks(axes, SWEEP, [published(measure, setting) for setting in settings], index)
+        if study.episodes == paper.EPISODES:
+            _paper_marks(axes, SWEEP, [published(measure, setting) for setting in settings], index)
     axes.set(xlabel="Obstacles", ylabel=label)
     axes.legend(frameon=False)
     return figure
 
 
-def causes_by_penalty(study: Study, outcomes: Outcomes) -> Figure:
+def causes_by_penalty(study: Study, tallies: Tallies) -> Figure:
     labels = list(dict.fromkeys(setting.label for setting in study.penalties))
     figure, panels = new_figure(1, len(labels), size=(10, 3.6))
     for axes, label in zip(panels, labels, strict=True):
         settings = [setting for setting in study.penalties if setting.label == label]
-        counts = np.array([outcomes[setting].causes.mean(axis=0) for setting in settings])
+        counts = np.array([tallies[setting].causes.mean(axis=0) for setting in settings])
         places, penalties = range(len(settings)), [f"{s.learning.penalty:g}" for s in settings]
         for index, cause in enumerate(CAUSES):
             axes.bar(places, counts[:, index], bottom=counts[:, :index].sum(axis=1), label=cause)

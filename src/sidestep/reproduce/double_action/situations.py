@@ -38,7 +38,7 @@ class Moment(NamedTuple):
         return bool((self.offsets == MOVES[move]).all(axis=1).any())
 
 
-class Situation(NamedTuple):
+class WantedSituation(NamedTuple):
     figure: int
     caption: str
     setting: Setting
@@ -46,31 +46,31 @@ class Situation(NamedTuple):
     test: Callable[[Sequence[Moment]], bool]
 
 
-def wanted_situations(study: Study) -> list[Situation]:
+def wanted_situations(study: Study) -> list[WantedSituation]:
     daql, q_learning = study.rivals(10)
     return [
-        Situation(
+        WantedSituation(
             3,
             "Q-learning turns aside for an obstacle that is leaving, although the way was safe.",
             q_learning,
             1,
             _is_needless_detour,
         ),
-        Situation(
+        WantedSituation(
             4,
             "DAQL steps onto the cell that an obstacle is leaving.",
             daql,
             1,
             lambda moments: moments[0].is_held(moments[0].chosen) and _are_safe(moments),
         ),
-        Situation(
+        WantedSituation(
             7,
             "DAQL backs away, then threads between several obstacles.",
             study.rivals(50)[0],
             4,
             _is_threading,
         ),
-        Situation(
+        WantedSituation(
             13,
             "A trap: all five actions collide.",
             study.rivals(100)[0],
@@ -97,7 +97,7 @@ def _is_threading(moments: Sequence[Moment]) -> bool:
     return bool(first < 0 < min(others) and pressed) and _are_safe(moments)
 
 
-def find_situation(situation: Situation, study: Study) -> list[Moment]:
+def find_situation(situation: WantedSituation, study: Study) -> list[Moment]:
     """The first one late in the first seed's run, or nothing if there is none."""
     trial = Trial(situation.setting, study.first_seed, study.episodes)
     learning_episodes = max(0, study.episodes - SEARCHED_EPISODES)

@@ -42,6 +42,11 @@ class Study:
         if self.episodes * self.seeds > MAX_EPISODES:
             raise SidestepError(f"episodes times seeds is past the limit of {MAX_EPISODES:,}")
 
+    @property
+    def is_short(self) -> bool:
+        """Early episodes hold most of the learning, so fewer than the paper's do not scale up."""
+        return self.episodes < paper.EPISODES
+
     def setting(self, agent: str, accuracy: float | None, obstacles: int) -> Setting:
         learning = replace(self.learning, accuracy=1.0 if accuracy is None else accuracy)
         return Setting(agent, obstacles, learning)
@@ -80,8 +85,8 @@ def _changed(setting: Setting, **changes: float | str) -> Setting:
     return replace(setting, learning=replace(setting.learning, **changes))  # type: ignore[arg-type]
 
 
-class Outcome(NamedTuple):
-    """What came of one setting."""
+class EpisodeTally(NamedTuple):
+    """What was counted with one setting."""
 
     steps: Array  # [seed, episode]
     collisions: Array  # [seed, episode]
@@ -89,33 +94,33 @@ class Outcome(NamedTuple):
     timeouts: Array  # [seed]
 
 
-Outcomes = dict[Setting, Outcome]
+Tallies = dict[Setting, EpisodeTally]
 
 
-def run_study(study: Study, workers: int, report: Callable[[int, int], None]) -> Outcomes:
+def run_study(study: Study, workers: int, report: Callable[[int, int], None]) -> Tallies:
     """Run every setting on every seed, in threads. `report` is told `(done, total)`."""
     checks.whole_number(workers, "workers", 1, MAX_WORKERS)
     settings, stop = study.settings, threading.Event()
     for setting in study.rivals(0):  # compile here, where Ctrl-C is heard
         Trial(setting, 0, 1).advance()
 
-    def run(setting: Setting, seed: int) -> Outcome:
+    def run(setting: Setting, seed: int) -> EpisodeTally:
         trial = Trial(setting, seed, study.episodes)
         while not trial.finished and not stop.is_set():
             trial.advance()
         steps, collisions = (trial.trips[name].astype(np.int32) for name in ("steps", "collisions"))
         timeouts = np.sum(trial.trips["outcome"] != ARRIVED)
-        return Outcome(steps, collisions, trial.causes.sum(axis=0), np.array(timeouts))
+        return EpisodeTally(steps, collisions, trial.causes.sum(axis=0), np.array(timeouts))
 
-    seeds, outcomes = range(study.first_seed, study.first_seed + study.seeds), {}
+    seeds, tallies = range(study.first_seed, study.first_seed + study.seeds), {}
     pool = ThreadPoolExecutor(workers)
     try:
         pending = {setting: [pool.submit(run, setting, n) for n in seeds] for setting in settings}
         for setting in settings:
             by_seed = [future.result() for future in pending.pop(setting)]
-            outcomes[setting] = Outcome(*map(np.stack, zip(*by_seed, strict=True)))
-            report(len(outcomes), len(settings))
+            tallies[setting] = EpisodeTally(*map(np.stack, zip(*by_seed, strict=True)))
+            report(len(tallies), len(settings))
     finally:
         stop.set()
         pool.shutdown(cancel_futures=True)
-    return outcomes
+    return tallies

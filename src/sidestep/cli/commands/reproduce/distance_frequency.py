@@ -1,4 +1,4 @@
-"""`sidestep reproduce distance-frequency`: the second paper's results, beside ours."""
+"""`sidestep reproduce distance-frequency`: the paper's results, beside ours."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -24,13 +24,14 @@ def command(
     json: console.JsonOption = False,
 ) -> None:
     """Distance-and-Frequency exploration (Al-Dayaa and Megherbi, 2006)."""
+    from sidestep.render.report import REPORT
     from sidestep.reproduce.distance_frequency import report
     from sidestep.reproduce.distance_frequency.study import run_study
 
     make_folder(out)  # find out now, not after the work
     with console.progress_bar("Exploring") as show:
         results = run_study(mazes, seed, show)
-        report.Writer(results, out).write()
+        report.DistanceFrequencyReport(results, out).write()
     if json:
         console.print_json(_facts(results))
         return
@@ -38,7 +39,7 @@ def command(
     console.print_table("How often the paper's claims fail", report.FAILURE_HEADER, failures)
     console.print_table("Mean moves", report.TRAVEL_HEADER, report.travel_rows(results))
     console.output.print(report.saving_sentence(results))
-    console.output.print(f"Report: {out / report.REPORT}", soft_wrap=True)
+    console.output.print(f"Report: {out / REPORT}", soft_wrap=True)
 
 
 def _facts(results: "Results") -> dict[str, Any]:

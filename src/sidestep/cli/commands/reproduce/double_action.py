@@ -1,4 +1,4 @@
-"""`sidestep reproduce double-action`: the first paper's results, beside ours."""
+"""`sidestep reproduce double-action`: the paper's results, beside ours."""
 
 import os
 from pathlib import Path
@@ -39,6 +39,7 @@ def command(
     as_json: JsonOption = False,
 ) -> None:
     """Double-Action Q-learning (Ngai and Yung, 2005)."""
+    from sidestep.render.report import REPORT
     from sidestep.reproduce.double_action import analysis, report
     from sidestep.reproduce.double_action.study import Study, run_study
 
@@ -47,20 +48,22 @@ def command(
     threads = (os.cpu_count() or 1) if workers is None else workers
     make_folder(out)  # find out now, not after the work
     with progress_bar("Settings") as progress:
-        outcomes = run_study(study, threads, progress)
-        report.Writer(study, outcomes, out).write()
+        tallies = run_study(study, threads, progress)
+        report.DoubleActionReport(study, tallies, out).write()
 
-    claims = analysis.judge_claims(study, outcomes)
+    claims = analysis.judge_claims(study, tallies)
     if as_json:
         rows = [
-            analysis.summary_row(setting, outcomes[setting])
+            analysis.summary_row(setting, tallies[setting])
             | {"paper_sum_of_rewards": analysis.published(analysis.sum_of_rewards, setting)}
             for setting in study.table_1
         ]
         print_json({"rows": rows, "claims": [claim._asdict() for claim in claims]})
         return
-    rewards = report.beside_paper(study, outcomes, analysis.sum_of_rewards)
-    print_table("Sum of rewards, with the paper's in brackets", report.DENSITY_HEADER, rewards)
+    rewards = report.beside_paper(study, tallies, analysis.sum_of_rewards)
+    print_table("Sum of rewards", report.DENSITY_HEADER, rewards)
+    output.print(report.table_note(study))
     for claim, holds, evidence in claims:
-        print_summary(claim, {"Holds" if holds else "Fails": evidence})
-    output.print(f"\nReport: {out / report.REPORT}", soft_wrap=True)
+        if holds is not None:
+            print_summary(claim, {report.VERDICTS[holds]: evidence})
+    output.print(f"\nReport: {out / REPORT}", soft_wrap=True)
