@@ -60,6 +60,35 @@ def test_every_form_gives_the_same_tracks(load, form):
     assert recording.people == 2
 
 
+CM = [(p, f, 100 * x, 100 * y, 176) for f, p, x, y in ROWS]
+SELF_DESCRIBED = {
+    "pedpy": "# description: hall_01\n# framerate: 25.00\n\n# PersID\tFrame\tX\tY\tZ\n"
+    + table([(p, f, x, y, 1.76) for f, p, x, y in ROWS]),
+    "petrack": "# framerate: 25 fps\n# id frame x/cm y/cm z/cm\n# z: head\n" + table(CM, " "),
+    "jupedsim": "#framerate: 25\n#X,Y,Z: the coordinates (in cm)\n#ID\tFR\tX\tY\tZ\n" + table(CM),
+    "spaced units": "Filmed at 25 fps\nColumns: id frame x [cm] y [cm] z [m]\n" + table(CM, " "),
+    "estimates": "fps,25\nid,frame,label,vx_est,x_est,y_est,y_vel\n"
+    + table([(p, f, "ped", 9, x, y, 9) for f, p, x, y in ROWS], ","),
+    "milliseconds": "time_ms;trackId;xCenter;yCenter\n"
+    + table([(40 * f, p, x, y) for f, p, x, y in ROWS], ";"),
+    "frames and seconds": "frame,t (s),id,x,y\n"
+    + table([(f, f / 25, p, x, y) for f, p, x, y in ROWS], ","),
+    "withheld": "# fps = 25\n" + table([(0, 7, "?", "?"), *ROWS, (40, 1, "?", "?")], " "),
+}
+
+
+@pytest.mark.parametrize("form", SELF_DESCRIBED)
+def test_a_file_is_read_as_its_header_says(load, form):
+    recording = load(SELF_DESCRIBED[form], None)
+    assert recording.times == pytest.approx([0, 0.4, 0.8, 1.2, 0.4, 0.8, 1.2])
+    assert recording.points == pytest.approx(np.array(ROWS)[:, 2:])
+
+
+def test_a_jam_is_believed_if_the_file_states_its_rate(load):
+    with pytest.warns(UserWarning, match="would be 0.125 m/s"):
+        assert load("# 2.5 fps\n" + table(), None).times[-1] == 12
+
+
 def test_a_gap_or_a_jump_starts_a_new_track(load):
     walk = [(0, 0), (10, 0.5), (20, 1), (40, 2), (50, 2.5), (60, 9), (70, 9.5)]
     recording = load(table([(frame, 1, x, 0) for frame, x in walk]))
@@ -87,6 +116,12 @@ def test_a_gap_or_a_jump_starts_a_new_track(load):
         (table([*ROWS, (40, 1, 2)]), 25, "line 8: expected 4 columns, but found 3"),
         (table([(*row, 1.8) for row in ROWS]), 25, "line 1: found 5 columns"),
         ("when who y x\n" + table(), 25, "line 1: the header has an unusual order"),
+        ("frame id x_est y_est x_raw\n" + table(CM), 25, "line 1: 'x_est' and 'x_raw' name the"),
+        ("frame id x/px y/px\n" + table(), 25, "in pixels"),
+        ("# framerate: 0\n" + table(), None, "line 1: the frame rate must be above 0"),
+        ("# 25 fps\nid frame x y z\n" + table(CM), None, "would be 125 m/s"),
+        ("0 1 ? ?\n", 25, "every position is missing"),
+        (table([*ROWS, ("?", 1, 2, 1)]), 25, "line 8: expected a number"),
         (ndjson() + "{broken\n", None, "line 10: expected one JSON object"),
         (ndjson(fps=None), None, "Give --fps"),
         ("", 25, "holds no rows"),
@@ -101,10 +136,15 @@ def test_faults_are_named(load, text, fps, message):
         load(text, fps)
 
 
-@given(st.sampled_from(sorted(FORMS)), st.integers(0, 200), st.text(max_size=5))
-def test_damage_gives_walkable_tracks_or_an_error(load, form, at, junk):
+@pytest.mark.filterwarnings("ignore")
+@given(
+    st.sampled_from([*FORMS.values(), *SELF_DESCRIBED.values()]),
+    st.integers(0, 200),
+    st.text(max_size=5),
+)
+def test_damage_gives_walkable_tracks_or_an_error(load, text, at, junk):
     try:
-        recording = load(FORMS[form][:at] + junk + FORMS[form][at + 2 :])
+        recording = load(text[:at] + junk + text[at + 2 :])
     except SidestepError:
         return
     assert np.isfinite(recording.points).all()
@@ -122,6 +162,7 @@ def test_damage_gives_walkable_tracks_or_an_error(load, form, at, junk):
         ("univ/students001.txt", 25, 21813, 415, 415, 0.52),
         ("univ/students003.txt", 25, 17953, 434, 434, 0.72),
         ("univ/uni_examples.txt", 25, 2747, 118, 118, 1.46),
+        ("pedpy/traj_UNI_CORR_500_01.txt", None, 25536, 148, 148, 1.45),
         ("wildtrack/wildtrack.ndjson", None, 9518, 313, 313 + 34 + 7, 0.82),
     ],
 )

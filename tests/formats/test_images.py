@@ -13,14 +13,14 @@ GREYS = np.array([[0, 205, 254], [254, 100, 0]], np.uint8)
 DEEP = GREYS.astype(np.uint16) * 257
 
 
-def as_png(image, **options):
-    image.save(file := io.BytesIO(), "PNG", **options)
+def encoded(image, kind="PNG", **options):
+    image.save(file := io.BytesIO(), kind, **options)
     return file.getvalue()
 
 
 def png_that_claims(width, height):
     """Sound in every other way, so that Pillow opens it."""
-    png = as_png(Image.fromarray(GREYS))
+    png = encoded(Image.fromarray(GREYS))
     header = b"IHDR" + struct.pack(">II", width, height) + png[24:29]
     return png[:12] + header + struct.pack(">I", zlib.crc32(header)) + png[33:]
 
@@ -36,11 +36,14 @@ def read(tmp_path):
 
 FORMS = {
     "binary": b"P5 # by GIMP\n3 2\n# note\n255\n" + GREYS.tobytes() + b"\n",
+    "trailing byte": b"P5 3 2 255\n" + GREYS.tobytes() + b"\0",
+    "tga": encoded(Image.fromarray(GREYS), "TGA", compression="tga_rle"),
+    "webp": encoded(Image.fromarray(GREYS), "WEBP", lossless=True),
     "deep binary": b"P5 3 2 65535\n" + DEEP.astype(">u2").tobytes(),
     "plain": b"P2\r\n3 2\r\n255\r\n0 205 254 # row 1\r\n254 100 0\r\n",
-    "deep png": as_png(Image.fromarray(DEEP)),
-    "two bits": as_png(Image.fromarray(GREYS).quantize(4)),
-    **{mode: as_png(Image.fromarray(GREYS).convert(mode)) for mode in ("P", "LA", "RGB", "RGBA")},
+    "deep png": encoded(Image.fromarray(DEEP)),
+    "two bits": encoded(Image.fromarray(GREYS).quantize(4)),
+    **{mode: encoded(Image.fromarray(GREYS).convert(mode)) for mode in ("P", "LA", "RGB", "RGBA")},
 }
 
 
@@ -51,7 +54,7 @@ def test_every_form_gives_the_same_greys(read, form):
 
 
 def test_a_palette_may_hold_the_transparency(read):
-    _, translucent = read(as_png(Image.fromarray(GREYS).convert("P"), transparency=205))
+    _, translucent = read(encoded(Image.fromarray(GREYS).convert("P"), transparency=205))
     assert translucent.tolist() == (GREYS == 205).tolist()
 
 

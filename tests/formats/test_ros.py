@@ -1,4 +1,5 @@
 import math
+from types import SimpleNamespace as Message
 
 import numpy as np
 import pytest
@@ -37,6 +38,8 @@ def occupancy(path):
     [
         ({}, [100, 100, 100, -1, -1, -1, 0, 0]),
         ({"negate": "True"}, [0, -1, -1, -1, -1, 100, 100, 100]),
+        ({"negate": "y"}, [0, -1, -1, -1, -1, 100, 100, 100]),
+        ({"negate": "N", "free_thresh": 0, "occupied_thresh": 0}, [100] * 7 + [0]),
         ({"mode": "Scale"}, [100, 100, 100, 99, 67, 0, 0, 0]),
         ({"mode": "raw", "negate": 1}, [0, 50, 89, 90, -1, -1, -1, -1]),
         ({"free_thresh": 0, "occupied_thresh": 1}, [100, -1, -1, -1, -1, -1, -1, 0]),
@@ -64,6 +67,40 @@ def test_the_origin_turns_with_its_yaw(tmp_path):
     world = sidestep.load_map(write_map(tmp_path, white, origin=f"[1, 2, {math.pi / 2}]"))
     assert world.to_metres((3, 0)) == pytest.approx((0.25, 3.75))
     assert world.to_cell((0.25, 3.75)) == (3, 0)
+
+
+def test_paths_may_begin_in_the_home_folder(tmp_path, monkeypatch):
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path))
+    write_map(tmp_path, image="~/floor.png")
+    assert sidestep.load_map("~/floor.yaml").size == (8, 1)
+
+
+def occupancy_grid(data):
+    quarter_turn = Message(x=0.0, y=0.0, z=math.sqrt(0.5), w=math.sqrt(0.5))
+    origin = Message(position=Message(x=1.0, y=2.0), orientation=quarter_turn)
+    return Message(info=Message(width=4, height=2, resolution=0.5, origin=origin), data=data)
+
+
+@pytest.mark.parametrize(
+    ("options", "blocked"),
+    [
+        ({}, [[1, 1, 1, 1], [0, 0, 0, 1]]),
+        ({"free_thresh": 0.49}, [[0, 1, 1, 1], [0, 0, 0, 0]]),
+        ({"block_unknown": False}, [[0, 1, 1, 0], [0, 0, 0, 0]]),
+    ],
+)
+def test_a_graded_live_grid(options, blocked):
+    world = ros.from_occupancy_grid(occupancy_grid([0, 3, 25, 26, 49, 65, 100, -1]), **options)
+    assert world.blocked.tolist() == blocked
+    assert world.to_metres((3, 0)) == pytest.approx((0.25, 3.75))
+
+
+def test_a_faulty_live_grid_is_refused():
+    with pytest.raises(sidestep.SidestepError, match="4 x 2 needs as many"):
+        ros.from_occupancy_grid(occupancy_grid([0] * 7))
+    with pytest.raises(sidestep.SidestepError, match="expected an OccupancyGrid"):
+        ros.from_occupancy_grid(np.zeros((2, 4)))
 
 
 def test_a_bare_image_has_no_scale(tmp_path):

@@ -2,6 +2,8 @@ import json
 import shlex
 import sys
 from pathlib import Path
+from types import SimpleNamespace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -10,9 +12,9 @@ from hypothesis import strategies as st
 
 from sidestep import Map, SidestepError
 from sidestep.formats.micromouse import parse_maze
+from sidestep.mazes.mouse import program
 from sidestep.mazes.mouse.contest import Rules, attempt, load_maze, maze_files, misses_marks
 from sidestep.mazes.mouse.mouse import Mouse
-from sidestep.mazes.mouse.protocol import MouseFailure
 from sidestep.mazes.mouse.simulator import SENSORS, STRIDES, TURNS, Simulator
 from sidestep.world.generators import maze as corridors
 from tests.oracle import distances
@@ -79,13 +81,15 @@ def test_diagonals_run_between_the_gaps_in_walls():
         )
     )
 )
-def test_any_command_is_answered_or_refused(commands):
+def test_any_command_is_answered_or_ignored(commands):
     simulator = Simulator(MAZE.blocked, [(2, 2)])
     for name, argument in commands:
-        try:
-            assert simulator.respond(f"{name} {argument}") in ("true", "false", "ack", "crash")
-        except MouseFailure:
+        strays = simulator.strays
+        if reply := simulator.respond(f"{name} {argument}"):
+            assert reply in ("true", "false", "ack", "crash")
+        else:
             assert name == "getStat" or argument
+        assert simulator.strays == strays + (not reply)
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -142,11 +146,10 @@ def test_a_reply_that_makes_no_sense_is_an_error():
     ("code", "reason"),
     [
         ("import time; time.sleep(60)", "did not finish in 2 s; no command came"),
-        ("while True: print('wallLeft')", "did not finish in 2 s"),
+        ("while True: print('wallLeft')", "stood still for 900 commands"),
         ("while True: print('turnLeft', flush=True); input()", "still going after 900"),
-        ("print('hello\\x1b[2J'); input()", "which is no mms command"),
+        ("import sys; sys.exit('hello\\x1b[2J')", "exited with status 1: hello"),
         ("1 / 0", "exited with status 1: ZeroDivisionError"),
-        (f"print({TO_CENTRE!r}, 'Done')", "reached the goal, but printed 'Done'"),
         ("print('moveForward')", "exited before the goal"),
     ],
 )
@@ -156,6 +159,34 @@ def test_a_faulty_mouse_fails_with_the_reason(code, reason):
     assert reason in found.failure
     assert found.failure.isprintable()
     assert found.score == 2000
+
+
+@pytest.mark.parametrize(
+    ("then", "score", "note"),
+    [
+        ("print('turnLeft')", 5.7, None),
+        ("print('Done'); print('Bye')", 5.6, "ignored 'Done', which is no mms command, and 1 more"),
+        ("print('turnLeft'); 1 / 0", 5.7, "but exited with status 1"),
+        ("while True: print('turnLeft', flush=True); input()", 5.6, "but was still going"),
+        ("while True: print('wasReset', flush=True); input()", 5.6, "but stood still"),
+        ("import time; time.sleep(60)", 5.6, "but did not finish in 2 s"),
+    ],
+)
+def test_an_arrival_counts_whatever_follows(then, score, note):
+    # The run begins with the first move, and costs 2 + 1 + 2. The total has another turn.
+    code = f"print({TO_CENTRE!r}, flush=True)\n{then}"
+    found = attempt(
+        MAZE, Rules(f"{PYTHON} -c {shlex.quote(code)}", timeout=2 if "sleep" in then else 60)
+    )
+    assert (found.failure, found.score, found.moves) == (None, pytest.approx(score), 2)
+    assert [note in each for each in found.notes] == ([True] if note else [])
+
+
+def test_on_windows_the_whole_tree_of_processes_is_ended(monkeypatch):
+    monkeypatch.setattr(program, "sys", SimpleNamespace(platform="win32"))
+    monkeypatch.setattr(program.subprocess, "run", run := Mock())
+    program._kill(Mock(pid=41))
+    assert run.call_args.args == (["taskkill", "/F", "/T", "/PID", "41"],)
 
 
 def test_a_mouse_is_judged_on_the_marked_goal_only_if_told_of_it():

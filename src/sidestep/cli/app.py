@@ -3,6 +3,7 @@
 import atexit
 import errno
 import gc
+import io
 import pkgutil
 import sys
 import warnings
@@ -35,6 +36,8 @@ def group(package: ModuleType, summary: str | None) -> typer.Typer:
 def main() -> None:
     atexit.register(gc.freeze)  # or Python would search all of Numba for garbage on its way out
     warnings.showwarning = lambda message, *_: report_warning(str(message))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a code page may lack a character that we print
     try:
         group(commands, SUMMARY)(prog_name="sidestep")
     except SidestepError as error:

@@ -23,7 +23,7 @@ USUAL_RATES = (
 
 
 def load_recording(path: AnyPath, fps: float | None = None) -> Recording:
-    """Read four columns, `obsmat.txt` or TrajNet++. `fps` counts frame numbers, not samples."""
+    """Read a table, `obsmat.txt` or TrajNet++. `fps` counts frame numbers, not samples."""
     fps = None if fps is None else checks.real_number(fps, "fps", 1e-3, 1e9)
     rows = _in_order(path, _read_rows(path))
     frames, people, points = rows.values[:, 0], rows.values[:, 1], rows.values[:, 2:4]
@@ -34,8 +34,9 @@ def load_recording(path: AnyPath, fps: float | None = None) -> Recording:
     joined = same_person & (steps < GAP * usual_step)
     lengths = np.hypot(*np.diff(points, axis=0).T)
     per_frame = lengths[joined] / steps[joined]
-    fps = _frame_rate(path, fps, rows, usual_step, _implied_rate(rows, joined, per_frame))
-    _check_speeds(path, fps, per_frame * fps)
+    stated = rows.samples_per_second * usual_step if rows.samples_per_second else rows.fps
+    fps = _frame_rate(path, fps, stated, _implied_rate(rows, joined, per_frame))
+    _check_speeds(path, fps, per_frame * fps, is_stated=bool(stated))
     joined &= lengths <= SPRINT * steps / fps + JITTER
     if not joined.any():
         raise file_error(path, "every step is a jump. The columns must be frame, person, x, y")
@@ -81,9 +82,8 @@ def _implied_rate(
 
 
 def _frame_rate(
-    path: AnyPath, fps: float | None, rows: Rows, usual_step: float, implied: float | None
+    path: AnyPath, fps: float | None, stated: float | None, implied: float | None
 ) -> float:
-    stated = rows.samples_per_second and rows.samples_per_second * usual_step
     if fps is None:
         if stated:
             return stated
@@ -102,15 +102,20 @@ def _frame_rate(
     return fps
 
 
-def _check_speeds(path: AnyPath, fps: float, speeds: NDArray[np.float64]) -> None:
+def _check_speeds(path: AnyPath, fps: float, speeds: NDArray[np.float64], is_stated: bool) -> None:
+    """A file that states its frame rate may show a jam or a run, and only draws a warning."""
     moving = speeds[speeds > 0]
     if len(moving) == 0:
         return
     median, brisk = np.median(speeds), np.quantile(moving, 0.9)
-    if median > FASTEST_MEDIAN or brisk < SLOWEST_TENTH:
-        raise file_error(
-            path,
-            f"the median walking speed would be {median:.3g} m/s, where about 1.3 is usual. "
-            f"Check the frame rate (--fps is {fps:g}; it is {USUAL_RATES}), that positions are in "
-            "metres and not centimetres or pixels, and the column order: frame, person, x, y",
-        )
+    if median <= FASTEST_MEDIAN and brisk >= SLOWEST_TENTH:
+        return
+    doubt = file_error(
+        path,
+        f"the median walking speed would be {median:.3g} m/s, where about 1.3 is usual. "
+        f"Check the frame rate (--fps is {fps:g}; it is {USUAL_RATES}), that positions are in "
+        "metres and not centimetres or pixels, and the column order: frame, person, x, y",
+    )
+    if not is_stated or median > SPRINT:
+        raise doubt
+    warnings.warn(str(doubt), stacklevel=3)

@@ -28,10 +28,12 @@ SUFFIXES = (
     ".tif",
     ".tiff",
     ".gif",
+    ".webp",
+    ".tga",
 )
-FORMATS = ("PPM", "PNG", "BMP", "JPEG", "TIFF", "GIF")
+FORMATS = ("PPM", "PNG", "BMP", "JPEG", "TIFF", "GIF", "WEBP", "TGA")  # a TGA has no signature
 PNG_CHANNELS = {0: 1, 2: 3, 3: 1, 4: 2, 6: 4}  # by colour type
-PLAIN_PIXEL = re.compile(rb"#[^\r\n]*|(\d+)")  # or a comment
+COMMENT = re.compile(rb"#[^\r\n]*")
 
 
 def read_image(path: AnyPath) -> tuple[NDArray[np.uint8], NDArray[np.bool_]]:
@@ -47,7 +49,7 @@ def read_image(path: AnyPath) -> tuple[NDArray[np.uint8], NDArray[np.bool_]]:
             _require_no_more_pixels(content, image)
         return _grey_levels(image)
     except UnidentifiedImageError:
-        cause = "is not a PGM, PNG, BMP, JPEG, TIFF or GIF image"
+        cause = "is not a PGM, PNG, BMP, JPEG, TIFF, GIF, WebP or TGA image"
     except Image.DecompressionBombError:  # so large that Pillow will not say its size
         side = math.isqrt(MAX_CELLS)
         cause = f"is past the limit of as many pixels as {side} x {side}"
@@ -87,13 +89,14 @@ def _require_all_rows(png: bytes, size: tuple[int, int]) -> None:
 
 
 def _require_no_more_pixels(pgm: bytes, image: ImageFile.ImageFile) -> None:
-    """Pillow ignores a PGM's surplus, though it means that every wall is out of place."""
-    body, pixels = pgm[image.tile[0][2] :], image.width * image.height
+    """Pillow ignores a PGM's surplus, though a row or column of it puts every wall out of place."""
+    start, pixels = image.tile[0][2], image.width * image.height
     if pgm.startswith(b"P2"):
-        has_surplus = sum(bool(found[1]) for found in PLAIN_PIXEL.finditer(body)) > pixels
+        surplus, is_shifted = len(COMMENT.sub(b" ", pgm[start:]).split()) - pixels, False
     else:
-        has_surplus = bool(body[pixels * (1 if image.mode == "L" else 2) :].strip())
-    if has_surplus:
+        surplus = len(pgm[start + pixels * (1 if image.mode == "L" else 2) :].rstrip())
+        is_shifted = surplus > 0 and pgm.startswith(b"\r\n", start - 1)
+    if is_shifted or surplus >= max(2, min(image.size)):
         raise ValueError(
             f"it holds more pixels than the {image.width} x {image.height} of its header. "
             "Is that size wrong, or were its line endings converted?"

@@ -1,10 +1,12 @@
-"""ROS occupancy maps: a YAML file and its image, read as Nav2's map server does since Jazzy."""
+"""ROS occupancy maps: live grids, and files read as Nav2's map server has done since Jazzy."""
 
+import math
 import os
 import re
+import reprlib
 import warnings
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import yaml
@@ -20,7 +22,8 @@ YAML_SUFFIXES = (".yaml", ".yml")
 SUFFIXES = (*YAML_SUFFIXES, *images.SUFFIXES)
 MAX_YAML_CHARACTERS = 65_536
 MODES = ("trinary", "scale", "raw")
-TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+TRUTH = dict.fromkeys(("true", "yes", "y", "on"), True)
+TRUTH |= dict.fromkeys(("false", "no", "n", "off"), False)
 
 FREE, OCCUPIED, UNKNOWN = 0, 100, -1
 UNKNOWN_GREY = 205  # what map savers write where nothing was seen
@@ -46,6 +49,33 @@ def read_map(path: AnyPath) -> Map:
     if blocked.all():
         warnings.warn(f"{path}: no cell is free. Is it a mask, not a floor plan?", stacklevel=3)
     return Map(blocked, resolution=about.resolution, origin=about.origin, name=path.name)
+
+
+def from_occupancy_grid(
+    grid: Any, free_thresh: float = 0.25, occupied_thresh: float = 0.65, block_unknown: bool = True
+) -> Map:
+    """The map in a `nav_msgs/OccupancyGrid`. The default thresholds are those of Nav2's map saver.
+
+    A cell between the thresholds is unknown, like one that was never seen.
+    """
+    free = checks.real_number(free_thresh, "free_thresh", 0, 1)
+    occupied = checks.real_number(occupied_thresh, "occupied_thresh", 0, 1)
+    try:
+        info, values = grid.info, checks.as_array(grid.data, "the grid's data")
+        (width, height), resolution = checks.map_size((info.width, info.height)), info.resolution
+        corner, q = info.origin.position, info.origin.orientation
+        yaw = math.atan2(2 * (q.w * q.z + q.x * q.y), q.w**2 + q.x**2 - q.y**2 - q.z**2)
+        origin = corner.x, corner.y, yaw
+    except (AttributeError, TypeError):
+        raise SidestepError(f"expected an OccupancyGrid, not {reprlib.repr(grid)}") from None
+    if values.size != width * height or values.dtype.kind not in "iu":
+        raise SidestepError(f"a grid of {width} x {height} needs as many whole numbers as its data")
+    values = values.reshape(height, width)[::-1]
+    is_known = (values >= FREE) & (values <= OCCUPIED)
+    blocked = ~(is_known & (values <= round(OCCUPIED * free)))
+    if not checks.flag(block_unknown, "block_unknown"):
+        blocked &= is_known & (values >= round(OCCUPIED * occupied))
+    return Map(blocked, resolution=resolution, origin=origin, name="the occupancy grid")
 
 
 def read_occupancy(about: Description) -> NDArray[np.int8]:
@@ -75,14 +105,14 @@ def _value_of_each_grey(about: Description) -> NDArray[np.int8]:
     if about.mode == "scale":
         between = (free < chance) & (chance < occupied)
         values[between] = np.rint(OCCUPIED * (chance[between] - free) / (occupied - free))
-    values[chance <= free] = FREE
     values[chance >= occupied] = OCCUPIED
+    values[chance <= free] = FREE  # last, as in Nav2: it decides where the thresholds are equal
     return values
 
 
 def read_description(path: Path) -> Description:
     keys = _Keys(path)
-    image = path.parent / keys.text("image")
+    image = path.parent / os.path.expanduser(keys.text("image"))  # noqa: PTH111
     if not os.path.isfile(image):  # noqa: PTH113 (Path's may raise)
         raise keys.error("image", f"the image {image} does not exist")
     mode = keys.text("mode").lower() if "mode" in keys.nodes else "trinary"

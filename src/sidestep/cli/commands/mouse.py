@@ -135,6 +135,8 @@ def _print_table(attempts: list["Attempt"], summary: dict[str, Any]) -> None:
     for found in attempts:
         if found.failure:
             console.output.print(f"{found.maze}: {found.failure}", style="red", soft_wrap=True)
+        for note in found.notes:
+            console.output.print(f"{found.maze}: {note}", style="yellow", soft_wrap=True)
     line = "Solved {solved} of {solvable} solvable mazes, with {crashes} crashes."
     mean = " Mean score {mean_score:.1f}; lower is better." if summary["solvable"] else ""
     console.output.print((line + mean).format(**summary), style="bold", soft_wrap=True)

@@ -3,7 +3,7 @@
 import math
 import os
 import shlex
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -23,8 +23,7 @@ from sidestep.mazes.exploration.explorer import Briefing
 from sidestep.mazes.exploration.maze import true_length
 from sidestep.mazes.mouse.mouse import Mouse
 from sidestep.mazes.mouse.program import run_program
-from sidestep.mazes.mouse.protocol import MouseFailure
-from sidestep.mazes.mouse.scoring import UNSOLVED_SCORE
+from sidestep.mazes.mouse.protocol import MouseFailure, MouseStopped
 from sidestep.mazes.mouse.simulator import Simulator
 
 SUFFIXES = (".txt", ".map", ".num")
@@ -68,7 +67,12 @@ class Rules:
 
 @dataclass(frozen=True)
 class Attempt:
-    """One mouse in one maze. Moves are in maze cells, and a failure scores 2000."""
+    """One mouse in one maze. Moves are in maze cells.
+
+    Attributes:
+        failure: Why it never arrived, and so scores 2000.
+        notes: Faults that did not cost it the maze.
+    """
 
     maze: str
     goals: tuple[Cell, ...]
@@ -80,6 +84,7 @@ class Attempt:
     best_run_moves: float | None
     best_run_turns: int | None
     failure: str | None
+    notes: tuple[str, ...]
 
 
 def maze_files(paths: Iterable[AnyPath]) -> list[Path]:
@@ -112,30 +117,33 @@ def load_maze(path: AnyPath) -> Map:
 def attempt(maze: Map, rules: Rules) -> Attempt:
     """Run a mouse through a maze from `load_maze`."""
     size, goals = _size_in_cells(maze), _goals(maze, rules)
-    simulator, failure = Simulator(maze.blocked, goals, rules.reset_after), None
+    simulator, fault = Simulator(maze.blocked, goals, rules.reset_after), None
     try:
         if rules.command is None:
             Mouse(simulator.respond, goals, rules.diagonals).run()
         else:
             run_program(_arguments(rules.command, goals), simulator.respond, rules.timeout)
     except MouseFailure as error:
-        failure = str(error)
+        fault = error
     briefing = Briefing(
         maze.size, to_square((0, 0), size), tuple(to_square(goal, size) for goal in goals)
     )
-    shortest, card = true_length(maze.blocked, briefing), simulator.scorecard
-    failure = _verdict(failure, card.best_run is not None, shortest < math.inf)
+    shortest, standing = true_length(maze.blocked, briefing), simulator.standing
+    if isinstance(fault, MouseStopped):  # in mms its owner would press Cancel at a good moment
+        standing = simulator.best_standing or standing
+    best_run = standing.best_run
     return Attempt(
         maze=maze.name,
         goals=goals,
         fewest_moves=None if shortest == math.inf else int(shortest) // 2,
-        score=UNSOLVED_SCORE if failure else round(card.score, 2),
-        moves=simulator.half_cells / 2,
-        turns=card.total.turns,
-        crashes=simulator.crashes,
-        best_run_moves=None if card.best_run is None else card.best_run.distance / 2,
-        best_run_turns=None if card.best_run is None else card.best_run.turns,
-        failure=failure,
+        score=round(standing.score, 2),
+        moves=standing.half_cells / 2,
+        turns=standing.turns,
+        crashes=standing.crashes,
+        best_run_moves=None if best_run is None else best_run.distance / 2,
+        best_run_turns=None if best_run is None else best_run.turns,
+        failure=None if best_run else _failure(fault, shortest < math.inf),
+        notes=tuple(_notes(simulator, fault)),
     )
 
 
@@ -144,13 +152,19 @@ def misses_marks(maze: Map, rules: Rules) -> bool:
     return set(_goals(maze, rules)) != set(_goals(maze, replace(rules, command=None)))
 
 
-def _verdict(fault: str | None, has_arrived: bool, is_solvable: bool) -> str | None:
-    """Why the attempt failed, if it did."""
+def _failure(fault: MouseFailure | None, is_solvable: bool) -> str:
     if not is_solvable:
         return "the goal is walled off" + (f"; the mouse {fault}" if fault else "")
-    if has_arrived:
-        return fault and f"reached the goal, but {fault}"
-    return fault or "exited before the goal"
+    return str(fault or "exited before the goal")
+
+
+def _notes(simulator: Simulator, fault: MouseFailure | None) -> Iterator[str]:
+    if fault and simulator.best_standing:
+        scored = ", so its best arrival is scored" * isinstance(fault, MouseStopped)
+        yield f"reached the goal, but {fault}{scored}"
+    if simulator.strays:
+        others = f", and {simulator.strays - 1:,} more like it" * (simulator.strays > 1)
+        yield f"ignored {simulator.first_stray[:60]!r}, which is no mms command{others}"
 
 
 def _size_in_cells(maze: Map) -> tuple[int, int]:

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from typing import IO
 
 from sidestep.core.errors import SidestepError
-from sidestep.mazes.mouse.protocol import Exchange, MouseFailure
+from sidestep.mazes.mouse.protocol import Exchange, MouseFailure, MouseStopped
 
 MAX_LINE = 4096  # bytes
 
@@ -62,7 +62,7 @@ def run_program(arguments: Sequence[str], respond: Exchange, seconds: float) -> 
         stage = "no command came (is each line flushed?)"
         if last_command:
             stage = f"its last command was {last_command[:60]!r}"
-        raise MouseFailure(f"did not finish in {seconds:g} s; {stage}")
+        raise MouseStopped(f"did not finish in {seconds:g} s; {stage}")
     if process.returncode:
         words = "".join(f": {line[:200]}" for line in last_words)
         raise MouseFailure(f"exited with status {process.returncode}{words}")
@@ -76,8 +76,10 @@ def _lines(stream: IO[bytes]) -> Iterator[str]:
 
 
 def _kill(process: subprocess.Popen[bytes]) -> None:
+    """End a program and its children. A launcher such as `py` runs the mouse as a child."""
     with contextlib.suppress(OSError):  # it may be gone already
         if sys.platform == "win32":
+            subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True)
             process.kill()
         else:
             os.killpg(process.pid, signal.SIGKILL)

@@ -28,6 +28,10 @@ class MouseFailure(SidestepError):
     """A mouse did something that ends its attempt at a maze."""
 
 
+class MouseStopped(MouseFailure):
+    """A mouse did not exit, and was stopped at a limit."""
+
+
 def over_standard_streams(command: str) -> str:
     print(command, flush=True)
     if command.split()[0] in DRAWING:

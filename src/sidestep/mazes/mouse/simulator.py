@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Collection
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sidestep.core.grid import Cell
-from sidestep.mazes.mouse.protocol import DRAWING, HEADINGS, MouseFailure
-from sidestep.mazes.mouse.scoring import Scorecard
+from sidestep.mazes.mouse.protocol import DRAWING, HEADINGS, MouseStopped
+from sidestep.mazes.mouse.scoring import Scorecard, Tally
 
 # The angles of sensors and turns are in eighths of a circle, clockwise.
 _SIDES = ("Front", "FrontRight", "Right", "BackRight", "Back", "BackLeft", "Left", "FrontLeft")
@@ -20,7 +21,17 @@ TURNS = {
 }
 STRIDES = {"moveForward": 2, "moveForwardHalf": 1}  # half cells
 COUNT = re.compile(r"[-+]?[0-9]{1,9}")
-MOVEMENTS_PER_CELL = 100
+PATIENCE = 100  # for each cell: moves and turns in all, and questions in a row
+
+
+class Standing(NamedTuple):
+    """How a mouse is doing at one moment."""
+
+    score: float
+    half_cells: int
+    turns: int
+    crashes: int
+    best_run: Tally | None
 
 
 class Simulator:
@@ -30,6 +41,10 @@ class Simulator:
         blocked: The maze's squares.
         goals: Maze cells.
         reset_after: Press the reset button once this many moves and turns have been asked for.
+
+    Attributes:
+        best_standing: At the arrival with the lowest score so far, if there has been one.
+        strays, first_stray: How many lines were no command, and the first of them.
     """
 
     def __init__(
@@ -41,10 +56,25 @@ class Simulator:
         self._x, self._y, self._heading = 1, 1, 0
         self._movements, self._was_reset = 0, False
         self.scorecard = Scorecard()
-        self.crashes = self.half_cells = 0
+        self.crashes = self.half_cells = self.strays = self._questions = 0
+        self.first_stray = ""
+        self.best_standing: Standing | None = None
+        self._patience = PATIENCE * self._size[0] * self._size[1]
+
+    @property
+    def standing(self) -> Standing:
+        card = self.scorecard
+        return Standing(card.score, self.half_cells, card.total.turns, self.crashes, card.best_run)
 
     def respond(self, line: str) -> str:
-        """The reply to a command, or "" if it takes none."""
+        """The reply to a command, or "" if it takes none. As in mms, other lines are ignored."""
+        reply = self._obey(line)
+        self._questions += bool(reply)
+        if self._questions > self._patience:
+            raise MouseStopped(f"stood still for {self._patience:,} commands")
+        return reply
+
+    def _obey(self, line: str) -> str:
         match line.split():
             case []:
                 return ""
@@ -67,9 +97,8 @@ class Simulator:
                 return "ack"
             case ["getStat", name] if name in self.scorecard.statistics():
                 return f"{self.scorecard.statistics()[name]:g}"
-        raise MouseFailure(
-            f"printed {line.strip()[:60]!r}, which is no mms command (log to standard error)"
-        )
+        self.strays, self.first_stray = self.strays + 1, self.first_stray or line.strip()
+        return ""
 
     @property
     def _cell(self) -> Cell:
@@ -94,11 +123,11 @@ class Simulator:
             dx, dy = HEADINGS[self._heading]
             self._x, self._y = self._x + room * dx, self._y - room * dy
             self.half_cells += room
+        is_whole = 0 < room == half_cells
+        self.crashes += not is_whole
+        if room > 0:
             self._come_to_rest()
-        if 0 < room == half_cells:
-            return "ack"
-        self.crashes += 1
-        return "crash"
+        return "ack" if is_whole else "crash"
 
     def _turn(self, angle: int) -> str:
         self._count_movement()
@@ -110,15 +139,16 @@ class Simulator:
     def _come_to_rest(self) -> None:
         if self._cell in self._goals:
             self.scorecard.finish_run()
+            if self.best_standing is None or self.scorecard.score < self.best_standing.score:
+                self.best_standing = self.standing
         elif self._cell == (0, 0):
             self.scorecard.running = False
 
     def _count_movement(self) -> None:
-        self._movements += 1
+        self._movements, self._questions = self._movements + 1, 0
         self._was_reset |= self._movements == self._reset_after
-        limit = MOVEMENTS_PER_CELL * self._size[0] * self._size[1]
-        if self._movements > limit:
-            raise MouseFailure(f"was still going after {limit:,} moves and turns")
+        if self._movements > self._patience:
+            raise MouseStopped(f"was still going after {self._patience:,} moves and turns")
 
 
 def _boolean(value: bool) -> str:
