@@ -124,7 +124,7 @@ def test_the_reports_command_replays_a_worst_trip_beside_another_agents(learners
     )
     assert own == {"agent": LEARNER} | {key: getattr(worst, key) for key in list(own)[1:]}
     assert other["collisions"] == int(blind["collisions"])
-    assert (tmp_path / "trip.html").stat().st_size > 10_000
+    assert (tmp_path / words[-1]).stat().st_size > 10_000
 
 
 def test_every_trip_of_a_learner_replays_as_it_went(learners):

@@ -134,9 +134,10 @@ def test_a_folder_is_refused_unless_it_is_this_experiments(tmp_path, monkeypatch
             sidestep.compare(experiment | change, tmp_path)
     with monkeypatch.context() as patch:
         patch.setattr("sidestep.experiments.manifest.code_digest", lambda: "upgraded")
-        with pytest.raises(SidestepError, match="Sidestep itself has changed"):
-            sidestep.compare(experiment, tmp_path)
-    assert before == {path: path.read_bytes() for path in tmp_path.iterdir()}
+        with pytest.warns(UserWarning, match="made by another source of sidestep"):
+            sidestep.compare(experiment | {"title": "Only the report changes"}, tmp_path)
+    after = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    assert [path.name for path in after if after[path] != before[path]] == ["report.html"]
 
     (tmp_path / "ledger.sqlite").write_text("not a database " * 20)
     with pytest.raises(SidestepError, match="is damaged"):

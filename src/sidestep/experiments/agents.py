@@ -1,31 +1,53 @@
 """An experiment's agents: a navigator with built-in parts or a user's, or a user's whole agent."""
 
+from dataclasses import dataclass
 from typing import Any
+
+import numpy as np
 
 from sidestep.agent.navigator import Navigator
 from sidestep.core.errors import SidestepError
 from sidestep.core.map import Map
+from sidestep.core.terrain import MIN_COST
 from sidestep.experiments.plugins import Plugin
 from sidestep.experiments.settings import Variant
+from sidestep.experiments.worlds import Costs
 from sidestep.simulation.trips import Trip
 
-NAVIGATOR_KEYS = ("caution", "predictor", "explorer", "learning")
+NAVIGATOR_KEYS = ("caution", "predictor", "explorer", "learning", "value", "collision_system")
 
 
-def new_agent(variant: Variant, world: Map, first: Trip, seed: int) -> Any:
-    """An agent that has learned nothing yet. It gets the map only if that is `known`."""
-    settings = variant.settings
+@dataclass(frozen=True)
+class AgentVariant(Variant):
+    """An agent with its file already read, so that a worker does not need it."""
+
+    value: Any  # a `sidestep.Value`, or None for the shipped one
+
+    @property
+    def needs_smoke_test(self) -> bool:
+        """Whether it has a part that only building the agent can check."""
+        return bool(self.plugins or self.settings["value"] or self.settings["collision_system"])
+
+
+def new_agent(
+    variant: AgentVariant, world: Map, costs: Costs | None, first: Trip, seed: int
+) -> Any:
+    """An agent that has learned nothing yet. It gets the walls only if the map is `known`."""
+    settings = variant.settings | {"value": variant.value}
     shown = world if settings["known"] else world.size
+    if costs is not None and not settings["known"]:
+        costs = np.where(world.blocked, np.float32(MIN_COST), costs)
     moves = settings["moves"] or 4
     goal = first.goal[0] if len(first.goal) == 1 else first.goal  # type: ignore[index]
+    terrain: dict[str, Any] = {} if costs is None else {"costs": costs}
     offered = {"world": shown, "size": world.size, "goal": goal, "moves": moves, "seed": seed}
     parts: dict[str, Any] = {
-        key: value.new(**offered) if isinstance(value, Plugin) else value
+        key: value.new(**offered, **terrain) if isinstance(value, Plugin) else value
         for key in ("agent", *NAVIGATOR_KEYS)
         if (value := settings[key]) is not None
     }
     if not hasattr(parts["agent"], "act"):
-        return Navigator(shown, goal, moves, seed, **parts)
+        return Navigator(shown, goal, moves, seed, **parts, **terrain)
     _require_no_idle_setting(variant, parts["agent"])
     return parts["agent"]
 

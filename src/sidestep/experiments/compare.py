@@ -3,6 +3,7 @@
 import contextlib
 import shutil
 import tempfile
+import warnings
 import weakref
 from collections.abc import Callable, Mapping
 from html import escape
@@ -17,21 +18,21 @@ from sidestep.experiments import tables
 from sidestep.experiments.cluster import run_on_cluster
 from sidestep.experiments.database import (
     DIFFERENCES,
-    REPORT,
     SUMMARY,
     TRIPS,
     Database,
     open_database,
 )
 from sidestep.experiments.experiment import Experiment, read_experiment
-from sidestep.experiments.manifest import manifest_of
+from sidestep.experiments.manifest import manifest_of, other_software, read_manifest
 from sidestep.experiments.replay import replay_trip
 from sidestep.experiments.report import ExperimentReport
-from sidestep.experiments.runs import audition
+from sidestep.experiments.runs import smoke_test
 from sidestep.experiments.scores import Score, read_scores
 from sidestep.experiments.source import as_name, read_source
 from sidestep.experiments.statistics import Estimate
 from sidestep.experiments.workers import MAX_WORKERS, core_count, run_locally
+from sidestep.render.report import REPORT
 
 Progress = Callable[[int, int], None]
 
@@ -95,7 +96,7 @@ def compare(
         raise SidestepError("progress must be a function of (done, total)")
     plan = read_experiment(read_source(experiment))
     with plan.source.blame():
-        audition(plan.runs[: len(plan.agents) * len(plan.seeds) : len(plan.seeds)])
+        smoke_test(plan.runs[: len(plan.agents) * len(plan.seeds) : len(plan.seeds)])
     with contextlib.ExitStack() as cleanup:
         lasting = None if out is None else as_path(out)
         folder = lasting or Path(tempfile.mkdtemp(prefix="sidestep-"))
@@ -108,10 +109,17 @@ def compare(
             tables.write_trips(folder / TRIPS, plan, database)
             tables.write_rows(folder / SUMMARY, comparison.summary)
             tables.write_rows(folder / DIFFERENCES, comparison.differences)
+            provenance = read_manifest(folder)
             report = ExperimentReport(plan, comparison.scores, database, lasting)
-            report.add_provenance(manifest)
+            report.write(provenance, software := other_software(provenance, manifest))
             report.save(folder / REPORT)
         weakref.finalize(comparison, cleanup.pop_all().close)
+    if software:
+        warnings.warn(
+            f"the trips in {folder} were made by {software}. Only the tables and the report were "
+            "written again. For new trips, choose another folder",
+            stacklevel=2,
+        )
     return comparison
 
 

@@ -11,11 +11,21 @@ from pathlib import Path
 from typing import Any
 
 from sidestep.core.errors import file_error
-from sidestep.experiments.manifest import MANIFEST, difference, read_manifest, write_manifest
-from sidestep.experiments.runs import Row, TripBatch
+from sidestep.experiments.manifest import (
+    MANIFEST,
+    PRESENTATION,
+    difference,
+    other_software,
+    read_manifest,
+    run_count,
+    write_manifest,
+)
+from sidestep.experiments.runs import Row, TripBatch, as_result
+from sidestep.render.report import REPORT
+from sidestep.simulation.trips import TripResult
 
 DATABASE = "ledger.sqlite"
-TRIPS, SUMMARY, DIFFERENCES, REPORT = "trips.csv", "summary.csv", "differences.csv", "report.html"
+TRIPS, SUMMARY, DIFFERENCES = "trips.csv", "summary.csv", "differences.csv"
 LOCK_SECONDS = 1.0
 
 # The exclusive lock lasts as long as the connection, and dies with its process.
@@ -37,7 +47,7 @@ class Database:
 
     def finished(self) -> dict[int, float]:
         """The seconds that each finished run spent in simulating."""
-        return dict(self.query("SELECT run, seconds FROM finished"))
+        return dict(self._connection.execute("SELECT run, seconds FROM finished"))
 
     def add(self, batch: TripBatch) -> None:
         marks = ", ".join("?" * len(Row._fields))
@@ -46,15 +56,20 @@ class Database:
             if batch.is_last:
                 connection.execute("INSERT INTO finished VALUES (?, ?)", (batch.run, batch.seconds))
 
-    def query(self, sql: str, *values: Any) -> Iterator[Any]:
-        return self._connection.execute(sql, values)
+    def results(self, run: int, trips: range) -> Iterator[TripResult]:
+        """Some trips of a run, in order."""
+        sql = f"SELECT {', '.join(Row._fields)} FROM trips WHERE run = ? AND trip >= ? AND trip < ?"
+        rows = self._connection.execute(f"{sql} ORDER BY trip", (run, trips.start, trips.stop))
+        return map(as_result, rows)
 
 
 @contextlib.contextmanager
 def open_database(folder: Path, manifest: Mapping[str, Any]) -> Iterator[Database]:
     """Take a folder for an experiment, unless it holds another or someone else has it."""
     try:
-        _require_same(folder, manifest)  # before the database is made, so a refusal leaves no trace
+        _manifest_in(folder, manifest)  # before the database is made, so a refusal leaves no trace
+        if not (folder / DATABASE).exists():
+            _manifest_to_keep(folder, manifest, finished=0)
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise file_error(folder, f"cannot be written: {error.strerror}") from None
@@ -62,27 +77,46 @@ def open_database(folder: Path, manifest: Mapping[str, Any]) -> Iterator[Databas
         with contextlib.closing(sqlite3.connect(folder / DATABASE, LOCK_SECONDS)) as connection:
             connection.executescript(_SCHEMA)
             database = Database(connection)
-            if not _require_same(folder, manifest) and database.finished():
-                raise file_error(folder, f"holds trips but no {MANIFEST}. Choose another folder")
+            kept = _manifest_to_keep(folder, manifest, len(database.finished()))
             for draft in folder.glob(".sidestep-*.part"):  # what a killed run was writing
                 draft.unlink()
-            write_manifest(folder, manifest)
+            write_manifest(folder, kept)
             yield database
     except sqlite3.DatabaseError as error:
         raise file_error(folder, _cause_of(error)) from None
 
 
-def _require_same(folder: Path, manifest: Mapping[str, Any]) -> bool:
-    """Return whether the folder holds this experiment already."""
+def _manifest_in(folder: Path, manifest: Mapping[str, Any]) -> dict[str, Any] | None:
+    """The folder's own manifest, if it has one. It must be of the same experiment."""
     if (folder / MANIFEST).exists():
-        if why := difference(read_manifest(folder), manifest):
+        if why := difference(old := read_manifest(folder), manifest):
             remedy = "Choose another folder, or delete this one"
             raise file_error(folder, f"holds a different experiment: {why}. {remedy}")
-        return True
+        return old
     for name in (TRIPS, SUMMARY, DIFFERENCES, REPORT):
         if (folder / name).exists():
             raise file_error(folder, f"holds a {name} of other work. Choose another folder")
-    return False
+    return None
+
+
+def _manifest_to_keep(
+    folder: Path, manifest: Mapping[str, Any], finished: int
+) -> Mapping[str, Any]:
+    """Trips that other software made keep their manifest, and none is added to them."""
+    old = _manifest_in(folder, manifest)
+    if old is None and finished:
+        raise file_error(folder, f"holds trips but no {MANIFEST}. Choose another folder")
+    software = other_software(old, manifest) if old else None
+    if not (old and software and (finished or (folder / TRIPS).exists())):
+        return manifest
+    if finished < run_count(old):
+        raise file_error(
+            folder,
+            f"its trips were made by {software}, and its {DATABASE} holds {finished:,} of the "
+            f"{run_count(old):,} runs. New trips might go otherwise, so none is added, and nothing "
+            "was changed. Finish it with the software that began it, or choose another folder",
+        )
+    return old | {key: manifest[key] for key in PRESENTATION}
 
 
 def _cause_of(error: sqlite3.DatabaseError) -> str:

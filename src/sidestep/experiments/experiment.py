@@ -4,19 +4,30 @@ import collections
 import functools
 import reprlib
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from sidestep.core import checks
 from sidestep.core.errors import SidestepError
 from sidestep.core.map import Map
 from sidestep.experiments import sweep
+from sidestep.experiments.agents import AgentVariant
+from sidestep.experiments.inputs import Inputs
 from sidestep.experiments.plugins import Plugin
 from sidestep.experiments.runs import Run
-from sidestep.experiments.settings import AGENT_SETTINGS, WORLD_SETTINGS, Variant, is_one_place
+from sidestep.experiments.settings import (
+    AGENT_SETTINGS,
+    WORLD_SETTINGS,
+    Variant,
+    defaults_of,
+    is_one_place,
+)
 from sidestep.experiments.source import Source, as_name
-from sidestep.experiments.worlds import Files, Stage
+from sidestep.experiments.worlds import WorldVariant
 
 GENERAL_KEYS = ("title", "seeds", "baseline", "worlds", "agents")
 SECTIONS = {"worlds": WORLD_SETTINGS, "agents": AGENT_SETTINGS}
@@ -28,10 +39,10 @@ class Experiment:
     source: Source
     title: str
     seeds: list[int]
-    worlds: dict[str, Stage]
-    agents: dict[str, Variant]
+    worlds: dict[str, WorldVariant]
+    agents: dict[str, AgentVariant]
     baseline: str
-    file_digests: dict[str, str]
+    input_digests: dict[str, str]
 
     @functools.cached_property
     def runs(self) -> list[Run]:
@@ -48,20 +59,22 @@ class Experiment:
 
     @property
     def needs_python(self) -> bool:
-        """Whether it holds a class or a map that no file could name."""
+        """Whether it holds a class, a map or an array that no file could name."""
         return any(plugin.given for plugin in self.plugins) or any(
-            isinstance(world.settings["map"], Map) for world in self.worlds.values()
+            isinstance(value, Map | np.ndarray)
+            for world in self.worlds.values()
+            for value in world.settings.values()
         )
 
     def run_of(self, world: str, agent: str, seed: int) -> Run:
         if checks.as_seed(seed) not in self.seeds:
             raise SidestepError(f"the seeds are {reprlib.repr(self.seeds)}, without {seed}")
-        stage = self.worlds[checks.one_of(world, "world", self.worlds)]
-        return Run(stage, self.agents[checks.one_of(agent, "agent", self.agents)], seed)
+        variant = self.worlds[checks.one_of(world, "world", self.worlds)]
+        return Run(variant, self.agents[checks.one_of(agent, "agent", self.agents)], seed)
 
 
 def read_experiment(source: Source) -> Experiment:
-    document, files = source.document, Files(source.folder)
+    document, inputs = source.document, Inputs(source.folder)
     for key in document:
         with source.blame(str(key)):
             checks.one_of(key, "key", (*GENERAL_KEYS, *WORLD_SETTINGS, *AGENT_SETTINGS))
@@ -69,15 +82,30 @@ def read_experiment(source: Source) -> Experiment:
         title = as_name(document.get("title", Path(source.name).stem), "title")
     with source.blame("seeds"):
         seeds = _seeds(document.get("seeds", USUAL_SEEDS))
-    agents = _variants(source, "agents", len(seeds))
-    worlds = {}
+    agents, worlds = {}, {}
+    for name, variant in _variants(source, "agents", len(seeds)).items():
+        with source.blame(*_place_of(source, "agents", variant.table, "value")):
+            agents[name] = inputs.agent(variant)
     for name, variant in _variants(source, "worlds", len(seeds) * len(agents)).items():
-        with source.blame(*_place_of(source, "worlds", variant.table, "map")):
-            worlds[name] = files.stage(variant)
-            _try_world(worlds[name], seeds)
+        worlds[name] = _read_world(source, inputs, variant, seeds)
     with source.blame("baseline"):
         baseline = checks.one_of(document.get("baseline", next(iter(agents))), "baseline", agents)
-    return Experiment(source, title, seeds, worlds, agents, baseline, files.digests)
+    return Experiment(source, title, seeds, worlds, agents, baseline, inputs.digests)
+
+
+def _read_world(source: Source, inputs: Inputs, variant: Variant, seeds: list[int]) -> WorldVariant:
+    def blame(key: str) -> AbstractContextManager[None]:
+        return source.blame(*_place_of(source, "worlds", variant.table, key))
+
+    with blame("map"):
+        world = inputs.world(variant)
+    with blame("costs"):
+        world = inputs.add_costs(world)
+    with blame("scen"):
+        world = inputs.add_problems(world)
+    with blame("map"):
+        _try_world(world, seeds)
+    return world
 
 
 def _seeds(value: Any) -> list[int]:
@@ -137,8 +165,7 @@ def _sweep_table(source: Source, section: str, name: str, table: Any) -> Iterato
             ]
     with source.blame(*_place_of(source, section, name, "")):
         combinations = sweep.combinations(options)
-    defaults = {key: setting.default for key, setting in known.items()}
-    return (Variant(name, defaults | chosen, swept) for chosen, swept in combinations)
+    return (Variant(name, defaults_of(known) | chosen, swept) for chosen, swept in combinations)
 
 
 def _read(source: Source, section: str, key: str, value: Any, table: str) -> Any:
@@ -176,7 +203,7 @@ def _require_distinct(values: Iterable[Any], what: str) -> None:
             raise SidestepError(f"the {what} {value!r} comes twice")
 
 
-def _try_world(world: Stage, seeds: list[int]) -> None:
+def _try_world(world: WorldVariant, seeds: list[int]) -> None:
     """A place that is free on one seed's generated map may be a wall on another's."""
     next(world.trips(world.simulation(seeds[0]).map, seeds[0]))
     if not world.loaded and (world.settings["start"] or world.settings["goal"]):

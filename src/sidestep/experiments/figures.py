@@ -1,6 +1,8 @@
-"""The report's two figures for a world."""
+"""The report's figures."""
 
 import itertools
+import math
+import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -16,6 +18,7 @@ from sidestep.render.figures import COLOURS, new_figure, plain, series_style
 
 SAFETY, TIME = "collisions_per_1000_trips", "cost_over_shortest"
 MARKERS = "osD^vP"
+LEGEND_ROW_INCHES = 0.22
 WIDE_RANGE = 30  # an axis turns logarithmic when its values differ by more than this factor
 
 
@@ -38,9 +41,25 @@ def learning_curves(curves: Mapping[str, Mapping[float, Mapping[str, Estimate]]]
     return figure
 
 
-def safety_against_time(scores: Sequence[Score], agents: Mapping[str, Variant]) -> Figure:
+def safety_against_time(worlds: Sequence[Sequence[Score]], agents: Mapping[str, Variant]) -> Figure:
+    """A panel for each world."""
+    columns = 2 if len(worlds) == 4 else min(len(worlds), 3)
+    rows = math.ceil(len(worlds) / columns)
+    size = (7.5, 4.4) if len(worlds) == 1 else (10, 0.6 + 3.3 * rows)
+    figure, panels = new_figure(rows, columns, size=size)
+    for axes, scores in zip(panels, worlds, strict=False):
+        _plot_world(axes, scores, agents)
+        axes.set_title(plain(textwrap.fill(scores[0].world, 100 // columns)), fontsize=11)
+    for spare in panels[len(worlds) :]:
+        spare.set_visible(False)
+    for first_of_row in panels[::columns]:
+        first_of_row.set(ylabel=MEASURES[SAFETY].label)
+    _add_legend(figure, panels[0])
+    return figure
+
+
+def _plot_world(axes: Axes, scores: Sequence[Score], agents: Mapping[str, Variant]) -> None:
     """A point for each agent. A line joins those that differ only in their last swept number."""
-    figure, (axes,) = new_figure(size=(7.5, 4.8))
     families = itertools.groupby(scores, lambda score: _family(agents[score.agent]))
     for index, (family, group) in enumerate(families):
         members, colour = list(group), COLOURS[index % len(COLOURS)]
@@ -58,10 +77,8 @@ def safety_against_time(scores: Sequence[Score], agents: Mapping[str, Variant]) 
             if len(members) > 1:
                 label = plain(str([*agents[score.agent].swept.values()][-1]))
                 axes.annotate(label, point, (5, 5), textcoords="offset points", color=colour)
-    axes.set(xlabel=MEASURES[TIME].label, ylabel=MEASURES[SAFETY].label)
+    axes.set(xlabel=MEASURES[TIME].label)
     _scale_collisions(axes, [score.means[SAFETY].mean or 0 for score in scores])
-    _add_legend(figure, axes)
-    return figure
 
 
 def _family(agent: Variant) -> str:
@@ -88,4 +105,5 @@ def _scale_collisions(axes: Axes, means: Sequence[float]) -> None:
 
 def _add_legend(figure: Figure, axes: Axes) -> None:
     handles, labels = axes.get_legend_handles_labels()
+    figure.set_figheight(figure.get_figheight() + LEGEND_ROW_INCHES * ((len(labels) - 1) // 3))
     figure.legend(handles, labels, loc="outside lower center", ncols=3, frameon=False)

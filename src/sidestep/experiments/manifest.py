@@ -17,10 +17,11 @@ import sidestep
 from sidestep.core.errors import file_error
 from sidestep.core.files import read_text, write_text
 from sidestep.core.map import Map
+from sidestep.experiments.inputs import map_digest
 from sidestep.experiments.plugins import Plugin
+from sidestep.experiments.settings import AGENT_SETTINGS, WORLD_SETTINGS, defaults_of
 from sidestep.experiments.source import Source
 from sidestep.experiments.sweep import describe, is_list
-from sidestep.experiments.worlds import map_digest
 
 if TYPE_CHECKING:
     from sidestep.experiments.experiment import Experiment
@@ -28,31 +29,24 @@ if TYPE_CHECKING:
 MANIFEST = "manifest.json"
 FORMAT = "sidestep compare 1"
 LIBRARIES = ("numpy", "scipy", "numba")
-DECIDING_PACKAGES = ("core", "world", "routing", "predict", "avoid", "agent", "simulation")
-# Two experiments are the same if these parts are. A title or a baseline changes only the report.
-IDENTITY = {
-    "seeds": "its seeds differ",
-    "worlds": "its worlds differ",
-    "agents": "its agents differ",
-    "inputs": "a map, scenario or class has changed",
-    "code": "Sidestep itself has changed",
-    "versions": "it ran with other versions of the libraries, which its manifest lists",
-}
+PRESENTING_PACKAGES = ("cli", "render", "reproduce")  # these decide no trip
+# Two manifests of one experiment may differ in these, which change only the report.
+PRESENTATION = ("title", "experiment", "experiment_folder")
 
 
 @functools.cache
 def code_digest() -> str:
-    """A hash of the source that decides how a trip goes."""
+    """A hash of the source and the learned weights that decide how a trip goes."""
     root, digest = Path(sidestep.__file__).parent, hashlib.sha256()
-    for package in DECIDING_PACKAGES:
-        for path in sorted((root / package).glob("*.py")):
-            digest.update(path.read_text(encoding="utf-8").encode())
+    for parts in sorted(path.relative_to(root).parts for path in root.rglob("*.*")):
+        if parts[0] not in PRESENTING_PACKAGES and parts[-1].endswith((".py", ".npz")):
+            digest.update(root.joinpath(*parts).read_bytes().replace(b"\r\n", b"\n"))
     return digest.hexdigest()
 
 
 def manifest_of(experiment: "Experiment", folder: Path) -> dict[str, Any]:
     classes = {plugin.name: plugin for plugin in experiment.plugins}  # a sweep repeats them
-    inputs = experiment.file_digests | {name: plugin.digest for name, plugin in classes.items()}
+    inputs = experiment.input_digests | {name: plugin.digest for name, plugin in classes.items()}
     for name, world in experiment.worlds.items():
         if world.loaded:
             inputs[f"cells of {name}"] = map_digest(world.loaded)
@@ -81,14 +75,39 @@ def read_manifest(folder: Path) -> dict[str, Any]:
         manifest = json.loads(read_text(folder / MANIFEST))
     except (ValueError, RecursionError):
         manifest = None
-    if not isinstance(manifest, dict) or manifest.get("format") != FORMAT:
+    if not _is_manifest(manifest):
         raise file_error(folder / MANIFEST, "is not a manifest that this `sidestep compare` wrote")
-    return manifest
+    return dict(manifest)
 
 
 def difference(old: Mapping[str, Any], new: Mapping[str, Any]) -> str | None:
     """Why two manifests are not of the same experiment, if they are not."""
-    return next((why for key, why in IDENTITY.items() if old.get(key) != new[key]), None)
+    if old["seeds"] != new["seeds"]:
+        return "its seeds differ"
+    for section, specs in (("worlds", WORLD_SETTINGS), ("agents", AGENT_SETTINGS)):
+        if [defaults_of(specs) | variant for variant in old[section]] != new[section]:
+            return f"its {section} differ"
+    if changed := _changed_keys(old["inputs"], new["inputs"]):
+        names = ", ".join(changed[:3])
+        return f"a map, scenario or class has changed, or costs or a value ({names})"
+    return None
+
+
+def other_software(old: Mapping[str, Any], new: Mapping[str, Any]) -> str | None:
+    """What made the old manifest's trips, if it might make them otherwise than the new one's."""
+    if changed := _changed_keys(old["versions"], new["versions"]):
+        then, now = (
+            ", ".join(f"{name} {one['versions'].get(name)}" for name in changed)
+            for one in (old, new)
+        )
+        return f"{then} (now {now})"
+    if old["code"] != new["code"]:
+        return f"another source of sidestep {old['versions']['sidestep']}"
+    return None
+
+
+def run_count(manifest: Mapping[str, Any]) -> int:
+    return len(manifest["worlds"]) * len(manifest["agents"]) * len(manifest["seeds"])
 
 
 def source_of(folder: Path, manifest: Mapping[str, Any]) -> Source:
@@ -97,6 +116,25 @@ def source_of(folder: Path, manifest: Mapping[str, Any]) -> Source:
     if not isinstance(document, dict) or not isinstance(relative, str):
         raise file_error(folder, "was made from objects in Python: use `Comparison.replay` there")
     return Source(document, Path(os.path.normpath(folder.resolve() / relative)), str(folder))
+
+
+def _is_manifest(content: Any) -> bool:
+    match content:
+        case {
+            "format": str(name),
+            "versions": dict(),
+            "code": str(),
+            "inputs": dict(),
+            "seeds": list(),
+            "worlds": list(worlds),
+            "agents": list(agents),
+        }:
+            return name == FORMAT and all(isinstance(one, dict) for one in worlds + agents)
+    return False
+
+
+def _changed_keys(old: Mapping[str, Any], new: Mapping[str, Any]) -> list[str]:
+    return [key for key in {**old, **new} if old.get(key) != new.get(key)]
 
 
 def _relative(path: Path, start: Path) -> Path:
@@ -110,7 +148,7 @@ def _plain(value: Any) -> Any:
     if isinstance(value, Path):
         return value.as_posix()
     if isinstance(value, np.ndarray | np.generic):
-        return value.tolist()
+        return value.tolist() if value.ndim < 2 else "an array"  # the inputs hold its hash
     if dataclasses.is_dataclass(value) and not isinstance(value, Map):
         return vars(value)
     if isinstance(value, Mapping):

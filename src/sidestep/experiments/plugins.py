@@ -22,7 +22,7 @@ import numpy as np
 
 from sidestep.core import checks
 from sidestep.core.errors import SidestepError
-from sidestep.core.files import read_bytes
+from sidestep.core.files import as_path, read_bytes
 from sidestep.experiments.imports import own_imports
 
 _IMPORT_PATH = re.compile(r"(.+?)(?::|\.(?!.*[:.]))([^\W\d]\w*)")
@@ -85,7 +85,8 @@ def as_plugin(value: Any, folder: Path) -> Plugin:
         raise SidestepError("a class takes only text, finite numbers, flags and lists") from None
     if isinstance(named, str) and (match := _IMPORT_PATH.fullmatch(named)):
         module = match[1]
-        file = folder / (module if module.endswith(".py") else module.replace(".", "/") + ".py")
+        name = module if module.endswith(".py") else module.replace(".", "/") + ".py"
+        file = folder / as_path(name)
         if module.endswith(".py") or os.path.isfile(file):  # noqa: PTH113 (Path's may raise)
             plugin = Plugin(named, arguments, str(file), read_bytes(file))
         else:
@@ -139,7 +140,7 @@ def seeded_globals(seed: int) -> Iterator[None]:
 def _load(module: str, code: bytes | None) -> types.ModuleType:
     if code is None:
         return importlib.import_module(module)
-    loaded = types.ModuleType(f"sidestep_plugin_{_sha256(code)[:16]}")
+    loaded = types.ModuleType(f"sidestep_plugin_{sha256(code)[:16]}")
     loaded.__file__, sys.modules[loaded.__name__] = module, loaded  # dataclasses look it up
     if (beside := str(Path(module).parent)) not in sys.path:
         sys.path.append(beside)
@@ -158,8 +159,8 @@ def _digest_of(maker: Callable[..., Any]) -> str:
 
 
 def _digest_with_imports(file: Path, code: bytes) -> str:
-    return _sha256(b"\0".join([code, *map(read_bytes, own_imports(file))]))
+    return sha256(b"\0".join([code, *map(read_bytes, own_imports(file))]))
 
 
-def _sha256(content: bytes) -> str:
+def sha256(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()

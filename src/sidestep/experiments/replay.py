@@ -1,6 +1,7 @@
 """Making a trip of a finished experiment again, to watch it."""
 
 import csv
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,7 +11,13 @@ from sidestep.core.files import AnyPath, as_path
 from sidestep.core.replay import GridReplay
 from sidestep.experiments.database import TRIPS
 from sidestep.experiments.experiment import Experiment, read_experiment
-from sidestep.experiments.manifest import difference, manifest_of, read_manifest, source_of
+from sidestep.experiments.manifest import (
+    difference,
+    manifest_of,
+    other_software,
+    read_manifest,
+    source_of,
+)
 from sidestep.experiments.runs import Row, Run, as_row, record
 from sidestep.render.tables import csv_cell
 from sidestep.simulation.trips import TripResult
@@ -31,18 +38,28 @@ def replay_trip(
         raise SidestepError("name one agent, or two to watch side by side")
     runs = [experiment.run_of(world, agent, seed) for agent in agents]
     checks.whole_number(trip, "trip", 0, runs[0].trip_count - 1)
-    recordings = []
+    recordings, change = [], _change_since(experiment, folder)
     for run in runs:
         recorded = _recorded_row(folder / TRIPS, run, trip)
         result, replay = record(run, trip)
         if [str(value) for value in as_row(result)] != recorded:
-            why = difference(read_manifest(folder), manifest_of(experiment, folder))
             raise SidestepError(
                 f"trip {trip} of {run} no longer goes as {TRIPS} says: "
-                + (why or "that file was edited, or a class draws on chance without its `seed`")
+                + (change or "that file was edited, or a class draws on chance without its `seed`")
             )
         recordings.append((result, replay))
+    if change:
+        warnings.warn(
+            f"this replay ends as {TRIPS} says, but its moves may differ: {change}", stacklevel=3
+        )
     return recordings
+
+
+def _change_since(experiment: Experiment, folder: Path) -> str | None:
+    """What might make a trip go otherwise than when the folder was written."""
+    old, new = read_manifest(folder), manifest_of(experiment, folder)
+    software = other_software(old, new)
+    return difference(old, new) or (software and f"it was made by {software}")
 
 
 def _recorded_row(path: Path, run: Run, trip: int) -> list[str]:

@@ -1,23 +1,28 @@
 """An experiment's HTML report."""
 
+import math
+import re
 import shlex
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from statistics import harmonic_mean
 from typing import Any
 
-from sidestep.experiments import figures
+from sidestep.experiments import figures, findings
 from sidestep.experiments.database import Database
 from sidestep.experiments.experiment import Experiment
 from sidestep.experiments.scores import Score, WorstTrip, learning_curve
-from sidestep.experiments.settings import Variant
+from sidestep.experiments.settings import Variant, parts_of
+from sidestep.experiments.statistics import MEASURES
 from sidestep.experiments.sweep import describe
 from sidestep.experiments.tables import Scores
 from sidestep.experiments.wording import PARTIAL_NOTE, failure_cell, measure_cells
-from sidestep.render.report import Report
+from sidestep.render.report import Marked, Report
+from sidestep.render.style import COLOURS
 
 # A larger sweep has all its figures in the CSV files, and all its tables here.
-MAX_DRAWN_WORLDS, MAX_DRAWN_AGENTS, MAX_CURVES = 12, 40, 8
+MAX_DRAWN_WORLDS, MAX_DRAWN_AGENTS = 12, 40
+LONGEST_STEM = 30  # characters of a file's name that come from the world, or from the agent
 
 METHOD = (
     "With each seed, every agent starts afresh and makes the same trips, among movers that start "
@@ -30,38 +35,60 @@ METHOD = (
     "that arrived. Efficiency is its inverse, and 0 for a failure. Every other figure counts "
     "failures too.",
 )
+MARKS = (
+    "The best value of each column is bold. A difference is marked \N{CHECK MARK} (better) or "
+    "\N{BALLOT X} (worse) if its interval excludes zero. Cost and steps are not marked for an "
+    "agent with failures, which can flatter them."
+)
 
 
 class ExperimentReport(Report):
     def __init__(
         self, experiment: Experiment, scores: Scores, database: Database, out: Path | None
-    ):
+    ) -> None:
         """`out` is the folder that replay commands name, or None if it does not last."""
         super().__init__(experiment.title)
-        self._experiment, self._scores, self._database, self._out = (
-            experiment,
-            scores,
-            database,
-            out,
-        )
+        self._experiment, self._scores = experiment, scores
+        self._database, self._out = database, out
+        self._worlds = [
+            [scores[world, agent] for agent in experiment.agents] for world in experiment.worlds
+        ]
+        self._replay_stems: set[str] = set()
+
+    def write(self, manifest: Mapping[str, Any], other_software: str | None) -> None:
+        """`other_software` is what made the trips, unless that is what writes this report."""
+        for key in findings.HEADLINES:
+            self.finding(findings.overall_finding(self._worlds, key))
+        if other_software:
+            self.text(
+                f"These trips were made by {other_software}. One that goes otherwise now cannot "
+                "be replayed."
+            )
+        self._draw_safety_against_time()
+        self.text(MARKS)
+        for index, scores in enumerate(self._worlds):
+            self._describe_world(scores)
+            self._tabulate(scores)
+            self._tabulate_differences(scores)
+            if index < MAX_DRAWN_WORLDS:
+                self._draw_learning_curves(scores[:MAX_DRAWN_AGENTS])
+        self.heading("Method")
         for paragraph in METHOD:
             self.text(paragraph)
-        for index, world in enumerate(experiment.worlds):
-            own = [scores[world, agent] for agent in experiment.agents]
-            self._describe_world(world)
-            self._tabulate(own)
-            if index < MAX_DRAWN_WORLDS:
-                self._draw(own[:MAX_DRAWN_AGENTS])
+        self._list_worst_trips()
+        self._add_provenance(manifest)
+
+    def _list_worst_trips(self) -> None:
         self.heading("The worst trips")
         self.text(
             "Failures rank first, then collisions, then cost. Each command makes the earlier "
             "trips again, so that the agent knows what it knew then. Name a second agent to watch "
             "it on the same trip. Paths start from where the experiment was run."
         )
-        for score in scores.values():
+        for score in self._scores.values():
             self._list_worst(score)
 
-    def add_provenance(self, manifest: Mapping[str, Any]) -> None:
+    def _add_provenance(self, manifest: Mapping[str, Any]) -> None:
         self.heading("Settings and versions")
         agents = self._experiment.agents.items()
         self.table(
@@ -77,7 +104,8 @@ class ExperimentReport(Report):
         scores = [self._scores[world, agent] for world in self._experiment.worlds]
         return float(f"{harmonic_mean(score.steps_per_second for score in scores):.2g}")
 
-    def _describe_world(self, name: str) -> None:
+    def _describe_world(self, scores: Sequence[Score]) -> None:
+        name = scores[0].world
         world, seeds = self._experiment.worlds[name], len(self._experiment.seeds)
         trips, practice = world.settings["trips"], world.settings["practice"]
         self.heading(name)
@@ -86,40 +114,56 @@ class ExperimentReport(Report):
             f"{_settings(world, ('trips', 'practice'))}. Seeds: {seeds:,}. "
             f"Trips with each: {trips:,}.{left_out if practice else ''}"
         )
+        for key in findings.HEADLINES if len(self._worlds) > 1 else ():
+            self.text(findings.world_finding(scores, key))
 
-    def _tabulate(self, scores: list[Score]) -> None:
-        self._table_of(
-            {"Agent": score.agent, "Failures": failure_cell(score)}
-            | measure_cells(score.means, score.failures > 0)
-            for score in scores
-        )
+    def _tabulate(self, scores: Sequence[Score]) -> None:
+        best = {(one.agent, key) for key in MEASURES for one in findings.leaders(scores, key)}
+        rows = []
+        for score in scores:
+            cells = measure_cells(score.means, score.failures > 0)
+            marked = (
+                Marked(text, "best") if (score.agent, key) in best else text
+                for key, text in cells.items()
+            )
+            rows.append([score.agent, failure_cell(score), *marked])
+        self.table(["Agent", "Failures", *(MEASURES[key].label for key in cells)], rows)
         if any(score.failures for score in scores):
             self.text(PARTIAL_NOTE)
-        if len(scores) > 1:
-            base = self._scores[scores[0].world, self._experiment.baseline]
+
+    def _tabulate_differences(self, scores: Sequence[Score]) -> None:
+        base = self._scores[scores[0].world, self._experiment.baseline]
+        if rows := {one.agent: _difference_cells(one, base) for one in scores if one is not base}:
             self.heading(f"Paired differences from {base.agent}", 3)
-            self._table_of(
-                {"Agent": score.agent}
-                | measure_cells(score.minus(base), score.failures + base.failures > 0, signed=True)
-                for score in scores
-                if score is not base
-            )
+            labels = [MEASURES[key].label for key in next(iter(rows.values()))]
+            self.table(["Agent", *labels], ([name, *row.values()] for name, row in rows.items()))
 
-    def _table_of(self, rows: Iterable[Mapping[str, str]]) -> None:
-        listed = list(rows)
-        self.table(list(listed[0]), (row.values() for row in listed))
-
-    def _draw(self, scores: list[Score]) -> None:
+    def _draw_safety_against_time(self) -> None:
+        drawn = [scores[:MAX_DRAWN_AGENTS] for scores in self._worlds[:MAX_DRAWN_WORLDS]]
         caption = "Safety against time: lower and further left is better. Bars are 95% intervals."
-        if any(score.failures for score in scores):
+        if any(score.failures for scores in drawn for score in scores):
             caption += " A hollow point's cost leaves out failures; with no arrival there is none."
-        self.figure(figures.safety_against_time(scores, self._experiment.agents), caption)
+        if drawn:
+            self.figure(figures.safety_against_time(drawn, self._experiment.agents), caption)
+        for what, count, most in (
+            ("worlds", len(self._experiment.worlds), MAX_DRAWN_WORLDS),
+            ("agents", len(self._experiment.agents), MAX_DRAWN_AGENTS),
+        ):
+            if count > most:
+                self.text(f"Figures show the first {most} of {count:,} {what}. Tables hold all.")
+
+    def _draw_learning_curves(self, scores: Sequence[Score]) -> None:
+        """In as many figures as give each curve a colour of its own."""
         trips = self._experiment.worlds[scores[0].world].settings["trips"]
-        if trips > 1:
-            shown = scores[:: -(-len(scores) // MAX_CURVES)]
+        each = math.ceil(len(scores) / math.ceil(len(scores) / len(COLOURS)))
+        for first in range(0, len(scores), each) if trips > 1 else ():
+            shown = scores[first : first + each]
             curves = {score.agent: learning_curve(self._database, score, trips) for score in shown}
-            caption = "Learning curves, over equal stretches of trips. Bands are 95% intervals."
-            self.figure(figures.learning_curves(curves), caption)
+            which = f" of agents {first + 1} to {first + len(shown)}" if each < len(scores) else ""
+            self.figure(
+                figures.learning_curves(curves),
+                f"Learning curves{which}, over equal stretches of trips. Bands are 95% intervals.",
+            )
 
     def _list_worst(self, score: Score) -> None:
         self.heading(f"{score.agent} in {score.world}", 3)
@@ -137,14 +181,35 @@ class ExperimentReport(Report):
             return f"comparison.replay({score.world!r}, {score.agent!r}, seed={seed}, trip={trip})"
         folder = f"./{self._out}" if str(self._out).startswith("-") else str(self._out)
         words = ["sidestep", "replay", folder, "--world", score.world, "--agent", score.agent]
-        return f"{shlex.join(words)} --seed {seed} --trip {trip} --out trip.html"
+        words += ["--seed", str(seed), "--trip", str(trip)]
+        return shlex.join([*words, "--out", self._replay_name(score, worst)])
+
+    def _replay_name(self, score: Score, worst: WorstTrip) -> str:
+        """A file's name that no other command of this report writes to, on any system."""
+        names = (re.sub(r"\W+", "-", name)[:LONGEST_STEM] for name in (score.world, score.agent))
+        stem = f"{'-'.join(names)}-seed-{worst.seed}-trip-{worst.row.trip}".lstrip("-").lower()
+        if stem in self._replay_stems:
+            stem += f"-{len(self._replay_stems)}"
+        self._replay_stems.add(stem)
+        return f"{stem}.html"
+
+
+def _difference_cells(score: Score, base: Score) -> dict[str, str | Marked]:
+    differences, has_failures = score.minus(base), score.failures + base.failures > 0
+    cells: dict[str, str | Marked] = {**measure_cells(differences, has_failures, signed=True)}
+    for key, text in cells.items():
+        is_fair = not (has_failures and key in findings.FLATTERED_BY_FAILURE)
+        if is_fair and differences[key].excludes_zero:
+            is_gain = findings.is_gain(differences[key], key)
+            cells[key] = Marked(str(text), "better" if is_gain else "worse")
+    return cells
 
 
 def _settings(variant: Variant, without: tuple[str, ...] = ()) -> str:
     told = []
     for key, value in variant.settings.items():
         if value is not None and (value is not False or key == "forget_map") and key not in without:
-            inner = vars(value) if key == "learning" else getattr(value, "arguments", None)
-            name = "" if key == "learning" else str(describe(value))
-            told.append(f"{key} = {name}" + (f"({describe(inner)})" if inner else ""))
+            parts = parts_of(value)
+            name = "" if parts and key in ("learning", "costs") else str(describe(value))
+            told.append(f"{key} = {name}" + (f"({describe(parts)})" if parts else ""))
     return ", ".join(told)

@@ -3,24 +3,23 @@
 import contextlib
 import itertools
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from sidestep.core.replay import GridReplay
-from sidestep.experiments.agents import forgets_map, new_agent
+from sidestep.experiments.agents import AgentVariant, forgets_map, new_agent
 from sidestep.experiments.plugins import explained, seeded_globals
-from sidestep.experiments.settings import Variant
 from sidestep.experiments.sweep import describe
-from sidestep.experiments.worlds import Stage
+from sidestep.experiments.worlds import WorldVariant
 from sidestep.simulation.trips import TripResult
 
 BATCH_SECONDS = 0.25
-REHEARSAL_STEPS = 10
+WARM_UP_STEPS = 10
 
 
 class Run(NamedTuple):
-    world: Stage
-    agent: Variant
+    world: WorldVariant
+    agent: AgentVariant
     seed: int
 
     def __str__(self) -> str:
@@ -61,14 +60,20 @@ def as_row(result: TripResult) -> tuple[Any, ...]:
     return result.number, *ends, result.outcome, *counts
 
 
-class _Cast:
+def as_result(row: Sequence[Any]) -> TripResult:
+    number, start_x, start_y, goal_x, goal_y, *rest = row
+    return TripResult(number, (start_x, start_y), ((goal_x, goal_y),), *rest)
+
+
+class _Setup:
     """A run's simulation, agent and trips, newly made."""
 
     def __init__(self, run: Run, max_steps: int | None = None) -> None:
         self.simulation = run.world.simulation(run.seed, max_steps)
-        trips = run.world.trips(self.simulation.map, run.seed)
+        world = self.simulation.map
+        trips = run.world.trips(world, run.seed)
         first = next(trips)
-        self.agent = new_agent(run.agent, self.simulation.map, first, run.seed)
+        self.agent = new_agent(run.agent, world, run.world.costs_on(world), first, run.seed)
         self.trips = itertools.chain([first], trips)
         self.forget_map = forgets_map(run.agent)
 
@@ -78,51 +83,51 @@ class _Cast:
 
 
 @contextlib.contextmanager
-def _casting(run: Run, max_steps: int | None = None) -> Iterator[_Cast]:
+def _set_up(run: Run, max_steps: int | None = None) -> Iterator[_Setup]:
     is_plugged = run.world.plugins or run.agent.plugins
     with explained(str(run)), seeded_globals(run.seed) if is_plugged else contextlib.nullcontext():
-        yield _Cast(run, max_steps)
+        yield _Setup(run, max_steps)
 
 
 def batches(number: int, run: Run) -> Iterator[TripBatch]:
     """Make a run's trips, and hand them over a few at a time."""
-    with _casting(run) as cast:
+    with _set_up(run) as setup:
         rows, due = [], time.monotonic() + BATCH_SECONDS
-        for result in cast.results():
+        for result in setup.results():
             rows.append(as_row(result))
             is_last = result.number == run.trip_count - 1
             if is_last or time.monotonic() > due:
-                yield TripBatch(number, rows, cast.simulation.seconds, is_last)
+                yield TripBatch(number, rows, setup.simulation.seconds, is_last)
                 rows, due = [], time.monotonic() + BATCH_SECONDS
 
 
 def record(run: Run, trip: int) -> tuple[TripResult, GridReplay]:
     """Make a trip again. The agent first makes those before it, to know what it knew then."""
-    with _casting(run) as cast:
-        for _ in cast.results(trip):
+    with _set_up(run) as setup:
+        for _ in setup.results(trip):
             pass
-        result, replay = cast.simulation.record(
-            cast.agent, next(cast.trips), number=trip, forget_map=cast.forget_map
+        result, replay = setup.simulation.record(
+            setup.agent, next(setup.trips), number=trip, forget_map=setup.forget_map
         )
     replay.title = run.agent.name
     return result, replay
 
 
-def audition(runs: Iterable[Run]) -> None:
-    """Try each agent with a class of the user's, so that a mistake shows before any work."""
-    plugged = [run for run in runs if run.agent.plugins]
-    for run in plugged:
-        with _casting(run):
+def smoke_test(runs: Iterable[Run]) -> None:
+    """Try each agent with a part of the user's, so that a mistake shows before any work."""
+    doubtful = [run for run in runs if run.agent.needs_smoke_test]
+    for run in doubtful:
+        with _set_up(run):
             pass
-    rehearse(plugged)
+    warm_up(doubtful)
 
 
-def rehearse(runs: Iterable[Run]) -> None:
+def warm_up(runs: Iterable[Run]) -> None:
     """Make a few steps with each mix of parts, so that its kernels are compiled and loaded."""
     mixes = {}
     for run in runs:
         parts = [run.agent.settings[key] for key in ("agent", "predictor", "explorer")]
         mixes[*map(describe, parts), bool(run.world.plugins)] = run
     for run in mixes.values():
-        with _casting(run, REHEARSAL_STEPS) as cast:
-            next(cast.results())
+        with _set_up(run, WARM_UP_STEPS) as setup:
+            next(setup.results())

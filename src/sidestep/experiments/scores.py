@@ -1,5 +1,7 @@
 """What the database says of each agent in each world."""
 
+import functools
+import heapq
 import itertools
 import math
 from dataclasses import dataclass, field
@@ -10,15 +12,16 @@ from numpy.typing import NDArray
 
 from sidestep.experiments.database import Database
 from sidestep.experiments.experiment import Experiment
-from sidestep.experiments.runs import Row
+from sidestep.experiments.runs import Row, as_row
 from sidestep.experiments.statistics import (
     MEASURES,
-    OVER_SHORTEST,
     Estimate,
+    by_measure,
     estimate,
     estimates,
-    measure_runs,
+    summarise_run,
 )
+from sidestep.simulation.trips import TripResult
 
 WORST_TRIPS = 2  # of each agent in each world
 MAX_CURVE_POINTS = 30
@@ -54,7 +57,7 @@ class Score:
     def failures(self) -> int:
         return self.timeouts + self.unreachable
 
-    @property
+    @functools.cached_property
     def means(self) -> dict[str, Estimate]:
         return estimates(self.per_seed)
 
@@ -69,25 +72,37 @@ def read_scores(experiment: Experiment, database: Database) -> dict[tuple[str, s
         settings = experiment.worlds[world].settings
         runs = range(index * len(seeds), (index + 1) * len(seeds))
         counted = range(settings["practice"], settings["trips"])
-        whole = f"FROM trips WHERE run >= {runs.start} AND run < {runs.stop}"
-        part = f"{whole} AND trip >= {counted.start}"
-        counts = "count(*), sum(outcome = 'timeout'), sum(outcome = 'unreachable')"
-        trips, timeouts, unreachable = next(database.query(f"SELECT {counts} {part}"))
-        (steps,) = next(database.query(f"SELECT sum(steps) {whole}"))
-        order = f"outcome = 'arrived', collisions DESC, {OVER_SHORTEST} DESC, run, trip"
-        worst = database.query(f"SELECT * {part} ORDER BY {order} LIMIT {WORST_TRIPS}")
+        summaries = [summarise_run(database, run, counted) for run in runs]
+        timeouts, unreachable = (
+            sum(round(summary[key] * len(counted)) for summary in summaries)
+            for key in ("timeout", "unreachable")
+        )
+        steps = sum(summary["steps"] for summary in summaries)
+        steps += sum(
+            one.steps for run in runs for one in database.results(run, range(counted.start))
+        )
+        results = (
+            (seed, result)
+            for seed, run in zip(seeds, runs, strict=True)
+            for result in database.results(run, counted)
+        )
+        worst = heapq.nlargest(WORST_TRIPS, results, key=lambda pair: _badness(pair[1]))
         scores[world, agent] = Score(
             world,
             agent,
-            trips,
+            len(seeds) * len(counted),
             timeouts,
             unreachable,
-            per_seed=measure_runs(database, runs, counted),
-            worst=[WorstTrip(seeds[run - runs.start], Row(*row)) for run, *row in worst],
+            per_seed=by_measure(summaries),
+            worst=[WorstTrip(seed, Row(*as_row(result))) for seed, result in worst],
             steps_per_second=steps / max(sum(seconds[run] for run in runs), 1e-9),
             runs=runs,
         )
     return scores
+
+
+def _badness(result: TripResult) -> tuple[bool, int, float]:
+    return not result.arrived, result.collisions, result.cost_over_shortest if result.arrived else 0
 
 
 def learning_curve(
@@ -96,7 +111,8 @@ def learning_curve(
     """The measures over each stretch of trips, practice too, by the number at its middle."""
     points = min(MAX_CURVE_POINTS, math.ceil(math.sqrt(trips)))
     edges = [trips * point // points for point in range(points + 1)]
-    return {
-        (first + end - 1) / 2: estimates(measure_runs(database, score.runs, range(first, end)))
-        for first, end in itertools.pairwise(edges)
-    }
+    curve = {}
+    for first, end in itertools.pairwise(edges):
+        summaries = [summarise_run(database, run, range(first, end)) for run in score.runs]
+        curve[(first + end - 1) / 2] = estimates(by_measure(summaries))
+    return curve

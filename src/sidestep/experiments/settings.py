@@ -23,7 +23,9 @@ from sidestep.world.habits import HABITS
 Check = Callable[[Any, str], Any]  # takes a value and its key, and returns the value to use
 
 
-class Setting(NamedTuple):
+class SettingSpec(NamedTuple):
+    """How a key's value is read."""
+
     check: Check
     default: Any = None
     pluggable: bool = False  # a user's class may stand in for a built-in name
@@ -57,9 +59,15 @@ class Variant:
         key, _, inner = dotted_key.partition(".")
         value = self.settings.get(key)
         if inner:
-            within = vars(value) if isinstance(value, Learning) else getattr(value, "arguments", {})
-            value = within.get(inner)
+            value = parts_of(value).get(inner)
         return describe(value)
+
+
+def parts_of(value: Any) -> Mapping[str, Any]:
+    """The keys within a setting: a learner's, a class's arguments, or the prices of letters."""
+    if isinstance(value, Mapping):
+        return value
+    return vars(value) if isinstance(value, Learning) else getattr(value, "arguments", {})
 
 
 def _whole(least: int, most: int) -> Check:
@@ -78,6 +86,11 @@ def _map(value: Any, key: str) -> str | Map:
     return as_map(value) if isinstance(value, Map | np.ndarray) else as_name(value, key)
 
 
+def _costs(value: Any, key: str) -> Any:
+    """Arrays and prices are checked when they meet their map."""
+    return value if isinstance(value, Mapping | np.ndarray) else as_name(value, key)
+
+
 def _place(value: Any, key: str) -> str:
     if isinstance(value, str):
         return as_name(value, key)
@@ -92,6 +105,10 @@ def _learning(value: Any, key: str) -> Learning:
     return Learning(**value)
 
 
+def defaults_of(specs: Mapping[str, SettingSpec]) -> dict[str, Any]:
+    return {key: spec.default for key, spec in specs.items()}
+
+
 def is_one_place(key: str, value: Any) -> bool:
     """`start = [3, 4]` is a cell, and no sweep."""
     if key not in ("start", "goal") or not is_list(value):
@@ -99,33 +116,37 @@ def is_one_place(key: str, value: Any) -> bool:
     return not any(isinstance(item, str) or is_list(item) for item in value[:2])
 
 
+# A manifest that lacks a key is read with its default, so a new key's default must change no trip.
 WORLD_SETTINGS = {
-    "map": Setting(_map),
-    "density": Setting(_real(1)),
-    "loops": Setting(_real(1)),
-    "radius": Setting(_real(1e6)),
-    "cell_size": Setting(_real(1e6)),
-    "trips": Setting(_whole(1, MAX_TRIPS), 20),
-    "practice": Setting(_whole(0, MAX_TRIPS), 0),
-    "scen": Setting(as_name),
-    "start": Setting(_place),
-    "goal": Setting(_place),
-    "random_trips": Setting(checks.flag, False),
-    "movers": Setting(_whole(0, MAX_MOVERS), 0),
-    "habit": Setting(_among(*HABITS), "random", pluggable=True),
-    "sight": Setting(_whole(1, MAX_SIGHT), 5),
-    "occlusion": Setting(checks.flag, False),
-    "announce": Setting(checks.flag, False),
-    "anonymous": Setting(checks.flag, False),
-    "max_steps": Setting(_whole(1, MAX_NUMBER)),
+    "map": SettingSpec(_map),
+    "density": SettingSpec(_real(1)),
+    "loops": SettingSpec(_real(1)),
+    "radius": SettingSpec(_real(1e6)),
+    "cell_size": SettingSpec(_real(1e6)),
+    "costs": SettingSpec(_costs),
+    "trips": SettingSpec(_whole(1, MAX_TRIPS), 20),
+    "practice": SettingSpec(_whole(0, MAX_TRIPS), 0),
+    "scen": SettingSpec(as_name),
+    "start": SettingSpec(_place),
+    "goal": SettingSpec(_place),
+    "random_trips": SettingSpec(checks.flag, False),
+    "movers": SettingSpec(_whole(0, MAX_MOVERS), 0),
+    "habit": SettingSpec(_among(*HABITS), "random", pluggable=True),
+    "sight": SettingSpec(_whole(1, MAX_SIGHT), 5),
+    "occlusion": SettingSpec(checks.flag, False),
+    "announce": SettingSpec(checks.flag, False),
+    "anonymous": SettingSpec(checks.flag, False),
+    "max_steps": SettingSpec(_whole(1, MAX_NUMBER)),
 }
 AGENT_SETTINGS = {
-    "agent": Setting(_among(*AGENTS), pluggable=True),
-    "moves": Setting(lambda value, _: checks.move_count(value)),
-    "caution": Setting(_real(MOST_CAUTION)),
-    "predictor": Setting(_among(*PREDICTORS), pluggable=True),
-    "explorer": Setting(_among(*EXPLORERS), pluggable=True),
-    "learning": Setting(_learning),
-    "known": Setting(checks.flag, False),
-    "forget_map": Setting(checks.flag),
+    "agent": SettingSpec(_among(*AGENTS), pluggable=True),
+    "moves": SettingSpec(lambda value, _: checks.move_count(value)),
+    "caution": SettingSpec(_real(MOST_CAUTION)),
+    "predictor": SettingSpec(_among(*PREDICTORS), pluggable=True),
+    "explorer": SettingSpec(_among(*EXPLORERS), pluggable=True),
+    "learning": SettingSpec(_learning),
+    "value": SettingSpec(as_name),
+    "collision_system": SettingSpec(as_name),
+    "known": SettingSpec(checks.flag, False),
+    "forget_map": SettingSpec(checks.flag),
 }

@@ -6,32 +6,30 @@ reduced to one number, and Student's t is applied to those.
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from sidestep.core.intervals import interval
 from sidestep.experiments.database import Database
-
-OVER_SHORTEST = "CASE WHEN outcome = 'arrived' THEN coalesce(cost / nullif(shortest, 0), 1.0) END"
-CLEAN = "outcome = 'arrived' AND collisions = 0"
+from sidestep.simulation.trips import summarise
 
 
 class Measure(NamedTuple):
     label: str
-    sql: str  # over the trips of a run
+    higher_is_better: bool
     bounds: tuple[float, float] = (0.0, math.inf)
 
 
 SHARE = (0.0, 1.0)
 MEASURES = {
-    "arrived": Measure("Arrived", "avg(outcome = 'arrived')", SHARE),
-    "clean": Measure("Arrived with no collision", f"avg({CLEAN})", SHARE),
-    "collisions_per_1000_trips": Measure("Collisions per 1000 trips", "1000 * avg(collisions)"),
-    "cost_over_shortest": Measure("Cost over shortest", f"avg({OVER_SHORTEST})", (1.0, math.inf)),
-    "efficiency": Measure("Efficiency", f"avg(coalesce(1 / {OVER_SHORTEST}, 0))", SHARE),
-    "steps_per_trip": Measure("Steps per trip", "avg(steps)"),
+    "arrived": Measure("Arrived", True, SHARE),
+    "clean": Measure("Arrived with no collision", True, SHARE),
+    "collisions_per_1000_trips": Measure("Collisions per 1000 trips", False),
+    "cost_over_shortest": Measure("Cost over shortest", False, (1.0, math.inf)),
+    "efficiency": Measure("Efficiency", True, SHARE),
+    "steps_per_trip": Measure("Steps per trip", False),
 }
 
 
@@ -41,6 +39,15 @@ class Estimate(NamedTuple):
     mean: float | None
     low: float | None = None
     high: float | None = None
+
+    @property
+    def has_interval(self) -> bool:
+        """Seeds that all agree give none: they do not prove that another would."""
+        return not (self.low is None or self.high is None or math.isclose(self.low, self.high))
+
+    @property
+    def excludes_zero(self) -> bool:
+        return self.has_interval and (self.low or 0) * (self.high or 0) > 0
 
 
 def estimate(per_seed: ArrayLike, least: float = -math.inf, most: float = math.inf) -> Estimate:
@@ -53,14 +60,19 @@ def estimate(per_seed: ArrayLike, least: float = -math.inf, most: float = math.i
     return Estimate(mean, max(mean - margin, min(least, mean)), min(mean + margin, most))
 
 
-def measure_runs(
-    database: Database, runs: Sequence[int], trips: range
-) -> dict[str, NDArray[np.float64]]:
-    """Each measure over some of the trips, with a value for each run."""
-    columns = ", ".join(measure.sql for measure in MEASURES.values())
-    sql = f"SELECT {columns} FROM trips WHERE run = ? AND trip >= ? AND trip < ?"
-    table = [next(database.query(sql, run, trips.start, trips.stop)) for run in runs]
-    return dict(zip(MEASURES, np.array(table, float).T, strict=True))
+def summarise_run(database: Database, run: int, trips: range) -> dict[str, Any]:
+    """The simulator's summary of some trips, with the two measures that only experiments use."""
+    summary = summarise(database.results(run, trips))
+    arrivals = (result for result in database.results(run, trips) if result.arrived)
+    return summary | {
+        "efficiency": sum(1 / result.cost_over_shortest for result in arrivals) / len(trips),
+        "steps_per_trip": summary["steps"] / len(trips),
+    }
+
+
+def by_measure(summaries: Sequence[dict[str, Any]]) -> dict[str, NDArray[np.float64]]:
+    """Each measure, with a value for each run."""
+    return {key: np.array([summary[key] for summary in summaries], float) for key in MEASURES}
 
 
 def estimates(per_seed: dict[str, NDArray[np.float64]]) -> dict[str, Estimate]:

@@ -67,7 +67,7 @@ def combinations(options: Mapping[str, list[Choice]]) -> list[Choice]:
 
 def describe(value: Any) -> Any:
     """A setting as one number or a short text, for names and for the cells of tables."""
-    if isinstance(value, bool):
+    if isinstance(value, bool) or (isinstance(value, float) and math.isinf(value)):  # as in TOML
         return str(value).lower()
     if value is None or isinstance(value, int | float | str):
         return value

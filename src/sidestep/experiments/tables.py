@@ -6,9 +6,9 @@ from typing import Any
 
 from sidestep.experiments.database import Database
 from sidestep.experiments.experiment import Experiment
-from sidestep.experiments.runs import Row
+from sidestep.experiments.runs import Row, as_row
 from sidestep.experiments.scores import Score
-from sidestep.experiments.statistics import CLEAN, OVER_SHORTEST, Estimate
+from sidestep.experiments.statistics import Estimate
 from sidestep.render.tables import write_csv
 
 Scores = Mapping[tuple[str, str], Score]
@@ -16,13 +16,13 @@ Scores = Mapping[tuple[str, str], Score]
 
 def write_trips(path: Path, experiment: Experiment, database: Database) -> None:
     labels = _labels(experiment)
-    sql = f"SELECT {', '.join(Row._fields)}, {OVER_SHORTEST}, {CLEAN} FROM trips WHERE run = ?"
 
     def rows() -> Iterator[tuple[Any, ...]]:
         for number, run in enumerate(experiment.runs):
             prefix = *labels[run.world.name, run.agent.name].values(), run.seed
-            for row in database.query(f"{sql} ORDER BY trip", number):
-                yield prefix + row
+            for result in database.results(number, range(run.trip_count)):
+                ratio = result.cost_over_shortest if result.arrived else None
+                yield *prefix, *as_row(result), ratio, int(result.clean)
 
     named = next(iter(labels.values()))
     write_csv(path, [*named, "seed", *Row._fields, "cost_over_shortest", "clean"], rows())

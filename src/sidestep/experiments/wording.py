@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 
 from sidestep.experiments.scores import Score
-from sidestep.experiments.statistics import MEASURES, Estimate
+from sidestep.experiments.statistics import Estimate
 
 UNBROKEN_TO = "\N{NO-BREAK SPACE}to\N{NO-BREAK SPACE}"
 PARTIAL = "*"
@@ -14,18 +14,18 @@ PARTIAL_NOTE = f"{PARTIAL} Over the trips that arrived only. Efficiency counts t
 def measure_cells(
     measures: Mapping[str, Estimate], is_partial: bool, signed: bool = False
 ) -> dict[str, str]:
-    """By label. A cost that leaves failed trips out is marked."""
-    cells = {}
-    for key, (mean, low, high) in measures.items():
-        if key == "arrived":  # the count of failures stands beside these cells
-            continue
-        text = "none" if mean is None else _number(mean, key, signed)
-        text += PARTIAL if is_partial and key == "cost_over_shortest" else ""
-        if low is not None and high is not None and not math.isclose(low, high):
-            ends = _number(low, key, signed), _number(high, key, signed)
-            text += f" ({UNBROKEN_TO.join(ends)})"
-        cells[MEASURES[key].label] = text
-    return cells
+    """By measure. A cost that leaves failed trips out is marked."""
+    return {
+        key: estimate_text(estimate, key, signed, is_partial and key == "cost_over_shortest")
+        for key, estimate in measures.items()
+        if key != "arrived"  # the count of failures stands beside these cells
+    }
+
+
+def estimate_text(estimate: Estimate, key: str, signed: bool = False, partial: bool = False) -> str:
+    mean, low, high = ("none" if one is None else number_text(one, key, signed) for one in estimate)
+    interval = f" ({low}{UNBROKEN_TO}{high})" if estimate.has_interval else ""
+    return mean + PARTIAL * partial + interval
 
 
 def failure_cell(score: Score) -> str:
@@ -33,7 +33,7 @@ def failure_cell(score: Score) -> str:
     return ", ".join(f"{count:,} {word}" for word, count in counts.items() if count) or "0"
 
 
-def _number(value: float, key: str, signed: bool) -> str:
+def number_text(value: float, key: str, signed: bool = False) -> str:
     sign = "+" if signed else ""
     if key == "clean":
         nearly_all = 0.999 < abs(value) < 1  # rounding must not hide a failure

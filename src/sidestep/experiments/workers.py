@@ -9,7 +9,7 @@ from collections.abc import Generator, Mapping
 from multiprocessing.connection import Connection, wait
 
 from sidestep.core.errors import SidestepError
-from sidestep.experiments.runs import Run, TripBatch, batches, rehearse
+from sidestep.experiments.runs import Run, TripBatch, batches, warm_up
 from sidestep.jit.process_lock import take_turns_compiling
 
 MAX_WORKERS = 1024
@@ -25,7 +25,7 @@ def core_count() -> int:
 def run_locally(runs: Mapping[int, Run], workers: int) -> Generator[TripBatch, None, None]:
     """With one worker the runs stay in this process, where a debugger can reach them."""
     if min(workers, len(runs)) > 1:
-        rehearse(runs.values())
+        warm_up(runs.values())
         yield from _run_in_processes(runs, min(workers, len(runs)))
     else:
         for number, run in runs.items():

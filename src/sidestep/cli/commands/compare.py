@@ -32,7 +32,8 @@ def command(
 ) -> None:
     """Give many agents the same trips, and write statistics and a report."""
     from sidestep.experiments.compare import compare
-    from sidestep.experiments.database import REPORT, TRIPS
+    from sidestep.experiments.database import TRIPS
+    from sidestep.render.report import REPORT
 
     kept = None
     try:
