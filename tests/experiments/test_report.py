@@ -70,8 +70,8 @@ def test_it_opens_with_its_finding_and_plot_and_marks_what_is_more_than_chance()
 @pytest.mark.usefixtures("no_figures")
 def test_leads_are_counted_over_worlds_and_a_small_one_is_called_chance():
     report = report_of({"steady": {"rests": 4}, "fitful": {"rests": 3, "noise": 2}}, sight=[1, 2])
-    assert "of 2 worlds: a tie in 2." in report
-    assert "of 2 worlds: fitful in 2 (0 by more than chance)." in report
+    assert "collision): a tie in 2 of 2 worlds." in report
+    assert "(efficiency): fitful in 2 of 2 worlds (0 by more than chance)." in report
     assert report.count("may be chance") == 2
     assert "Figures show the first 0 of 2 worlds" in report
 

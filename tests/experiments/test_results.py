@@ -224,6 +224,7 @@ class TestOwnClasses:
         ]
         replays = result.replay("world sight=1", "Brisk", "blind", seed=1, trip=3)
         assert [replay.title for replay in replays] == ["Brisk", "blind"]
+        assert (replays[0].world, replays[0].seed, replays[0].trip) == ("world sight=1 (map)", 1, 3)
         folder = result.folder
         del result
         gc.collect()

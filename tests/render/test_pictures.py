@@ -4,16 +4,16 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from PIL import Image, ImageSequence
+from PIL import Image, ImageDraw, ImageSequence
 
 from sidestep import SidestepError
 from sidestep.core.map import Map
 from sidestep.core.replay import GridReplay, GridStep
-from sidestep.render import check_replay_path, film, save_replay
+from sidestep.render import check_replay_path, film, paint, save_replay, sheet
 from sidestep.render.scene import scenes_of
 from sidestep.render.sheet import Card
 from sidestep.render.style import rgb
-from tests.render.trips import crowd_trip, grid_trip
+from tests.render.trips import crowd_trip, eventful_trip, grid_trip, maze_trip
 
 
 def colours_at(replay, step, cells, panel=0):
@@ -22,7 +22,7 @@ def colours_at(replay, step, cells, panel=0):
     area = np.zeros((card.height, card.width), np.uint8)
     card.draw(area, step)
     left = sum(earlier.camera.width + 12 for earlier in card.panels[:panel])
-    image = film._image(area[26:, left:]).convert("RGB")
+    image = film._image(area[sheet._CAPTION_HEIGHT :, left:]).convert("RGB")
     pixels = card.panels[panel].camera.to_pixels(np.array(cells))
     return [image.getpixel(tuple(pixel)) for pixel in pixels]
 
@@ -48,6 +48,18 @@ def test_a_picture_shows_belief_route_movers_and_collisions(size, panel):
     }
     colours = colours_at(grid_trip(size, collisions=[2, 9]), 6, list(expected), panel)
     assert colours == [rgb(ink) for ink in expected.values()]
+
+
+def test_a_collision_shows_both_attempted_moves_and_who_was_hit():
+    points = [(3.6, 3), (4, 3.4), (4.47, 4), (2.4, 3), (4, 4.2)]
+    inks = ["collision", "collision", "collision", "free", "mover"]
+    assert colours_at(eventful_trip(), 1, points) == list(map(rgb, inks))
+    assert colours_at(eventful_trip(), 0, points[:3]) == [rgb("free")] * 3
+
+
+def test_the_walk_for_a_proof_has_its_own_colour_and_mark():
+    points = [(1, 2.6), (3, 1), (0.7, 0.7)]
+    assert colours_at(maze_trip(), 3, points) == list(map(rgb, ["trail", "proof", "proof"]))
 
 
 def test_a_thin_wall_shows_on_a_map_far_wider_than_the_picture():
@@ -97,6 +109,14 @@ def test_any_shape_of_map_and_any_title_can_be_drawn(tmp_path, size, thin_walls,
         assert path.read_text(encoding="utf-8").count("</script>") == 2
     else:
         assert rgb("agent") in {rgb for _, rgb in Image.open(path).convert("RGB").getcolors()}
+
+
+def test_a_path_is_drawn_as_pillow_draws_it():
+    corners = np.array([(3, 4), (3, 30), (25, 8), (60, 8)])
+    ours, theirs = np.zeros((40, 50), np.uint8), Image.new("L", (50, 40))
+    paint.trace(ours, corners[:-1], corners[1:], "trail", 1)
+    ImageDraw.Draw(theirs).line(corners.ravel().tolist(), paint.shade("trail"))
+    assert np.array_equal(ours, theirs)
 
 
 def test_a_lasting_contact_is_one_collision():

@@ -1,5 +1,6 @@
 """The HTML replay, driven in headless Chromium."""
 
+import itertools
 import shutil
 
 import numpy as np
@@ -9,7 +10,7 @@ from sidestep.core.map import Map
 from sidestep.core.replay import GridReplay, GridStep
 from sidestep.render import player, save_replay, show
 from sidestep.render.style import rgb
-from tests.render.trips import crowd_trip, grid_trip
+from tests.render.trips import crowd_trip, eventful_trip, grid_trip, maze_trip
 
 playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect
@@ -29,7 +30,8 @@ def browser():
 
 @pytest.fixture
 def page(browser):
-    page, faults = browser.new_page(viewport={"width": 1000, "height": 700}, offline=True), []
+    screen = {"width": 1000, "height": 700}
+    page, faults = browser.new_page(viewport=screen, offline=True, has_touch=True), []
     page.on("pageerror", lambda error: faults.append(error))
     page.on("requestfailed", lambda request: faults.append(request.url))
     yield page
@@ -120,6 +122,72 @@ def test_space_pauses_after_a_click_on_play(page, watch):
     paused_at = page.inner_text("#counter")
     page.wait_for_timeout(250)
     assert (page.inner_text("#counter"), page.inner_text("#play")) == (paused_at, "Play")
+
+
+def test_space_operates_a_focused_control(page, watch):
+    watch(grid_trip())
+    page.focus("#forward")
+    page.keyboard.press("Space")
+    assert (page.inner_text("#counter"), page.inner_text("#play")) == ("1 / 12", "Play")
+
+
+def test_it_says_which_trip_it_is_why_the_agent_waits_and_whom_it_hit(page, watch):
+    watch(eventful_trip())
+    assert page.title() == "careful: yard.map, seed 12, trip 0"
+    assert page.inner_text(".subtitle") == "yard.map, seed 12, trip 0"
+    assert page.inner_text(".note") == "Waiting for <a> mover"
+    page.keyboard.press("n")
+    assert page.inner_text(".note") == "Tried to go right and collided with the mover from (4, 4)"
+    inks = {(3.6, 3): "collision", (4, 3.4): "collision", (2.4, 3): "free"}
+    assert_shows(page.locator(".truth"), inks, (9, 7))
+
+
+def test_a_maze_is_counted_in_its_cells_and_marks_the_proof(page, watch):
+    watch(maze_trip())
+    truth = page.locator(".truth")
+    assert page.inner_text(".status") == "step 0 at (0, 0)"
+    for square, text in {(5, 1): "(2, 1): free", (2, 3): "between (0, 0) and (1, 0): wall"}.items():
+        truth.hover(position=dict(zip("xy", pixel_of(truth, square, (7, 5)), strict=True)))
+        assert page.inner_text(".pointer") == text
+    page.click("#proof")
+    assert page.inner_text(".status") == "step 1 at (0, 1)"
+    assert "for the proof" in page.inner_text(".note")
+    page.keyboard.press("End")
+    assert_shows(truth, {(1, 2.6): "trail", (3, 1): "proof"}, (7, 5))
+
+
+@pytest.mark.parametrize(("metres", "view"), [(8, "#whole"), (35, "#follow")])
+def test_a_large_floor_plan_opens_on_the_robot(page, watch, metres, view):
+    watch(crowd_trip(Map(np.zeros((10 * metres,) * 2, bool), resolution=0.1)))
+    expect(page.locator(view)).to_have_attribute("aria-pressed", "true")
+
+
+def test_on_a_phone_nothing_overlaps_or_is_cut_off(page, watch):
+    page.set_viewport_size({"width": 390, "height": 844})
+    watch([eventful_trip("sidestep caution=0.25"), grid_trip(moves=99, collisions=[1, 2])])
+    page.keyboard.press("End")
+    parts = page.locator("h1, .subtitle, .status, figure, .note, #legend, button:visible").all()
+    assert all(part.evaluate("part => part.scrollWidth <= part.clientWidth") for part in parts)
+    boxes = [list(part.bounding_box().values()) for part in parts]
+    assert all(x + width <= 390 for x, _, width, _ in boxes)
+    for (x, y, width, height), (i, j, across, down) in itertools.combinations(boxes, 2):
+        assert min(x + width - i, i + across - x, y + height - j, j + down - y) < 0.5
+
+
+def test_a_tap_describes_a_cell_and_a_pinch_zooms(page, watch):
+    watch(grid_trip())
+    truth, touch = page.locator(".truth"), page.context.new_cdp_session(page)
+    x, y = pixel_of(truth, (1, 4))
+    truth.tap(position={"x": x, "y": y})
+    expect(page.locator(".pointer")).to_have_text("(1, 4): free")
+    assert tuple(truth.evaluate(READ_PIXEL, [x, y + 22])[:3]) == rgb("free")
+    box = truth.bounding_box()
+    for kind, gap in (("touchStart", 30), ("touchMove", 60), ("touchMove", 90), ("touchEnd", 0)):
+        fingers = [{"x": box["x"] + x, "y": box["y"] + y + side * gap} for side in (-1, 1) if gap]
+        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
+    expect(page.locator("#whole")).to_have_attribute("aria-pressed", "false")
+    for side in (-22, 22):  # the agent has grown, and stayed between the fingers
+        assert tuple(truth.evaluate(READ_PIXEL, [x, y + side])[:3]) == rgb("agent")
 
 
 def test_a_large_map_opens_close_up_and_zooms(page, watch):

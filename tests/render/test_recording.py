@@ -4,10 +4,14 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sidestep import SidestepError
+from sidestep import SidestepError, Simulation, explore
+from sidestep.core.grid import MOVES
 from sidestep.core.map import Map
 from sidestep.core.replay import CrowdReplay, CrowdStep, GridReplay, GridStep, cells_in_view
+from sidestep.mazes.exploration.api import as_task
+from sidestep.mazes.exploration.replay import replay_of
 from sidestep.render import save_replay
+from sidestep.world.generators import maze
 
 cells = st.lists(st.tuples(st.integers(0, 1), st.sampled_from([0, 32767])), max_size=4)
 
@@ -38,6 +42,44 @@ def test_a_decision_reads_back():
     assert (rows(first.move), rows(last.move)) == ([(1, 0)], [])
     assert rows(first.forecast) == [(1, 1, 1, 5000), (2, 1, 2, 10000)]
     assert rows(first.risk) == [(1, 0, 2500)]
+
+
+class Wanderer:
+    """Moves at random, into the map's edge too, and notes each mover that it must meet."""
+
+    def reset(self, goal, forget_map):
+        self.random, self.met = np.random.default_rng(1), []
+
+    def act(self, position, movers, intents, **_):
+        move = MOVES[self.random.integers(5)]
+        there = tuple(np.add(position, move).clip(0, 5))
+        ends = {cell: tuple(np.add(cell, intents[name])) for name, cell in movers.items()}
+        self.met.append(
+            [cell for cell, end in ends.items() if end == there or (cell, end) == (there, position)]
+        )
+        return move
+
+
+def test_a_simulated_trip_says_which_it_is_and_who_was_hit():
+    world, agent = Map(np.zeros((6, 6), bool), name="yard"), Wanderer()
+    simulation = Simulation(world, 14, announce=True, max_steps=300)
+    _, replay = simulation.record(agent, ((0, 0), (5, 5)), number=3)
+    assert (replay.world, replay.trip) == ("yard (6 x 6) with 14 movers", 3)
+    assert [rows(frame.hit) for frame in replay.frames()] == [*agent.met, []]
+    assert len(replay.collisions) > 20
+
+
+def test_the_person_who_was_touched_is_marked():
+    replay = CrowdReplay((9, 9), 0.3, 0.2)
+    replay.record(CrowdStep(0, (1, 1), True, people=[(1, 1.51), (1.49, 1)]))
+    assert rows(next(replay.frames()).hit) == [(-751, -800)]
+
+
+def test_an_explorers_replay_knows_where_its_own_walk_ends():
+    world = maze(11, 11, seed=18, loops=0.5)
+    own, proven = (explore(world, prove=prove) for prove in (False, True))
+    replay = replay_of(proven, world, as_task(world, None, None, 4), 1, "replan", 0)
+    assert replay.walk[: replay.proof_begins + 1] == own.walk != replay.walk
 
 
 def test_only_news_on_the_map_is_kept():

@@ -42,6 +42,27 @@ def grid_trip(size=(20, 10), moves=12, collisions=(), title="east"):
     return replay
 
 
+def eventful_trip(title="careful"):
+    """On a known 9 x 7 map it waits at (3, 3), and then meets a mover from (4, 4) on (4, 3)."""
+    world = Map(np.zeros((7, 9), bool), name="yard.map")
+    replay = GridReplay(world, [(8, 6)], title, known=True, seed=12, trip=0)
+    movers = {"movers": [(4, 4)], "in_sight": [(4, 4)]}
+    replay.record(GridStep((3, 3), (0, 0), reason="waiting for <a> mover", **movers))
+    replay.record(GridStep((3, 3), (1, 0), collided=True, hit=(4, 4), **movers))
+    replay.record(GridStep((3, 3), **movers))
+    return replay
+
+
+def maze_trip():
+    """North from the bottom left of a maze of 3 x 2 cells, and then east for a proof."""
+    blocked = np.zeros((5, 7), bool)
+    blocked[:, 0] = blocked[3, 2] = True
+    replay = GridReplay(Map(blocked, thin_walls=True), [(5, 3)], known=True, proof_begins=1)
+    for square in (1, 3), (1, 1), (3, 1), (5, 1):
+        replay.record(GridStep(square))
+    return replay
+
+
 def crowd_trip(floor=None, start=(1.0, 1.0), moves=10, touching=()):
     """East at 1 m/s, with a person who keeps pace 1 m to the north."""
     replay = CrowdReplay((start[0] + 4, start[1]), 0.3, 0.2, floor, "robot")

@@ -39,6 +39,8 @@ class GridStep:
         plan: The cells that the agent means to pass.
         forecast: For each of the next few steps, the chance that a mover is on a cell.
         risk: The chance that each move ends in a collision.
+        hit: The cell of the mover that it collided with.
+        reason: Why it chose that move, in a few words. Above all, why it waits.
     """
 
     position: Cell
@@ -50,6 +52,8 @@ class GridStep:
     plan: ArrayLike = ()
     forecast: Sequence[Mapping[Cell, float]] = ()
     risk: Mapping[Move, float] = field(default_factory=dict)
+    hit: Cell | None = None
+    reason: str = ""
 
 
 class Frame(NamedTuple):
@@ -62,6 +66,7 @@ class Frame(NamedTuple):
     seen: Rows = np.empty((0, 3), np.int16)  # (x, y, state), only where the belief changed
     move: Rows = np.empty((0, 2), np.int16)  # (dx, dy), in one row or none
     risk: Rows = np.empty((0, 3), np.int16)  # (dx, dy, chance out of CERTAIN)
+    hit: Rows = np.empty((0, 2), np.int16)  # (x, y) of whoever it collided with
 
     def filled(self) -> set[str]:
         """The names of the tables that have rows."""
@@ -69,22 +74,39 @@ class Frame(NamedTuple):
 
 
 _NO_CELLS: Rows = np.empty((0, 2), np.int16)
-_COLUMNS = (2, 2, 2, 4, 3, 2, 3)  # of each table in a grid's Frame
+_COLUMNS = (2, 2, 2, 4, 3, 2, 3, 2)  # of each table in a grid's Frame
+
+
+@dataclass(eq=False, kw_only=True)
+class ReplayBase:
+    """What every kind of replay has.
+
+    Attributes:
+        world: Names the place. By default, the map's name does.
+        seed, trip: The seed of the run, and the trip's number in it.
+        collisions: The steps whose move ended in a collision.
+        filled: The tables of a `Frame` that have rows at some step.
+    """
+
+    world: str = ""
+    seed: int | None = None
+    trip: int | None = None
+    collisions: list[int] = field(default_factory=list, init=False, repr=False)
+    filled: set[str] = field(default_factory=set, init=False, repr=False)
 
 
 @dataclass(eq=False)
-class GridReplay:
+class GridReplay(ReplayBase):
     """A trip across a grid or a thin-walled maze.
 
     Attributes:
         map: The true walls.
-        title: Names the agent or the trip.
+        title: Names the agent.
         known: Whether the agent was given the map.
         outcome: How the trip ended, in a word or two.
         route: The `(x, y)` of a best path found, which the last step shows.
-        walk: The agent's cell at each step.
-        collisions: The steps whose move ended in a collision.
-        filled: The tables of a `Frame` that have rows at some step.
+        proof_begins: The step from which an explorer walks only to prove its verdict.
+        walk, reasons: The agent's cell at each step, and why it moved as it did.
     """
 
     map: Map
@@ -93,9 +115,9 @@ class GridReplay:
     known: bool = False
     outcome: str = ""
     route: ArrayLike = ()
+    proof_begins: int | None = None
     walk: list[Cell] = field(default_factory=list, init=False, repr=False)
-    collisions: list[int] = field(default_factory=list, init=False, repr=False)
-    filled: set[str] = field(default_factory=set, init=False, repr=False)
+    reasons: list[str] = field(default_factory=list, init=False, repr=False)
 
     def __post_init__(self) -> None:
         self.map = as_map(self.map)
@@ -123,6 +145,7 @@ class GridReplay:
         if step.collided:
             self.collisions.append(len(self.walk))
         self.walk.append(position)
+        self.reasons.append(step.reason)
 
     def frames(self) -> Iterator[Frame]:
         """Every step, from the first."""
@@ -172,7 +195,7 @@ class CrowdStep:
 
 
 @dataclass(eq=False)
-class CrowdReplay:
+class CrowdReplay(ReplayBase):
     """A robot's trip among people. Attributes are as in `GridReplay`, but in metres."""
 
     goal: Point
@@ -183,8 +206,6 @@ class CrowdReplay:
     outcome: str = ""
     times: list[float] = field(default_factory=list, init=False, repr=False)
     walk: list[Point] = field(default_factory=list, init=False, repr=False)
-    collisions: list[int] = field(default_factory=list, init=False, repr=False)
-    filled: set[str] = field(default_factory=set, init=False, repr=False)
 
     def __post_init__(self) -> None:
         self.goal = checks.real_pair(self.goal, "goal")
@@ -197,12 +218,17 @@ class CrowdReplay:
         """Add a step. A contact that lasts several steps counts as one collision."""
         time = checks.real_number(step.time, "time")
         position = checks.real_pair(step.position, "position")
-        self._centimetres(position, "position")  # refuses one that is absurdly far
-        frame = Frame(
+        robot, people = (
+            self._centimetres(position, "position"),
             self._centimetres(step.people, "people"),
+        )
+        gaps = np.hypot(*(people - robot.astype(float)).T) / 100 - self.radius - self.person_radius
+        frame = Frame(
+            people,
             self._centimetres(step.detections, "detections"),
             self._centimetres(step.plan, "plan"),
             self._centimetres(step.forecast, "forecast", columns=3),
+            hit=people[(gaps < 0) & bool(step.collided or self._touching)],
         )
         if (frame.forecast[:, 2] < 0).any():
             raise SidestepError("a forecast's spread cannot be negative")
@@ -251,9 +277,13 @@ def _frame(step: GridStep) -> Frame:
         risk = [(*move, round(chance * CERTAIN)) for move, chance in step.risk.items()]
     except (AttributeError, TypeError, ValueError, OverflowError):
         raise SidestepError("forecast and risk must be as a Navigator gives them") from None
-    move = () if step.move is None else step.move
-    tables = (step.movers, step.in_sight, step.plan, forecast, step.seen, move, risk)
+    if not isinstance(step.reason, str):
+        raise SidestepError(f"reason must be text, not {reprlib.repr(step.reason)}")
+    move, hit = (() if pair is None else pair for pair in (step.move, step.hit))
+    tables = (step.movers, step.in_sight, step.plan, forecast, step.seen, move, risk, hit)
     frame = Frame._make(map(cell_table, tables, Frame._fields, _COLUMNS))
+    if len(frame.move) > 1:
+        raise SidestepError(f"move must be (dx, dy), not {reprlib.repr(move)}")
     if (abs(frame.seen[:, 2]) > 1).any() or (abs(frame.risk[:, :2]) > 1).any():
         raise SidestepError("a seen cell's state, and each part of a move, must be -1, 0 or 1")
     return frame

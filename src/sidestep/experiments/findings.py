@@ -60,12 +60,12 @@ def overall_finding(worlds: Sequence[Sequence[Score]], key: str) -> str:
             lead = best[0].minus(_runner_up(scores, best, key))[key]
             leads[best[0].agent].append(lead.excludes_zero)
     parts = [
-        f"{agent} in {len(won):,} ({sum(won):,} by more than chance)"
+        f"{agent} in {len(won):,} of {len(worlds):,} worlds ({sum(won):,} by more than chance)"
         for agent, won in sorted(leads.items(), key=lambda item: -len(item[1]))
     ]
     if tied := len(worlds) - sum(map(len, leads.values())):
-        parts.append(f"a tie in {tied:,}")
-    return f"{HEADLINES[key]} ({label.lower()}), of {len(worlds):,} worlds: {_listed(parts)}."
+        parts.append(f"a tie in {tied:,} of {len(worlds):,} worlds")
+    return f"{HEADLINES[key]} ({label.lower()}): {_listed(parts)}."
 
 
 def _merit(score: Score, key: str) -> float:

@@ -37,8 +37,8 @@ METHOD = (
 )
 MARKS = (
     "The best value of each column is bold. A difference is marked \N{CHECK MARK} (better) or "
-    "\N{BALLOT X} (worse) if its interval excludes zero. Cost and steps are not marked for an "
-    "agent with failures, which can flatter them."
+    "\N{BALLOT X} (worse) if it has an interval that excludes zero. Cost and steps are not "
+    "marked for an agent with failures, which can flatter them."
 )
 
 

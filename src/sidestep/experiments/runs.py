@@ -109,7 +109,8 @@ def record(run: Run, trip: int) -> tuple[TripResult, GridReplay]:
         result, replay = setup.simulation.record(
             setup.agent, next(setup.trips), number=trip, forget_map=setup.forget_map
         )
-    replay.title = run.agent.name
+    replay.title, replay.seed = run.agent.name, run.seed
+    replay.world = f"{run.world.name} ({describe(run.world.settings['map'])})"
     return result, replay
 
 

@@ -12,7 +12,7 @@ from sidestep.render.scene import Scene
 from sidestep.render.sheet import Sheet
 
 MAX_FRAMES = 300  # collisions come on top
-_STEP_MS, _COLLISION_MS, _LAST_MS = 100, 600, 2000
+_STEP_MS, _EVENT_MS, _LAST_MS = 100, 600, 2000
 _UNCHANGED = 255  # the transparent index, which no ink uses
 _KEEP_LAST_FRAME = 1  # a GIF's disposal method
 _TRAILER = b";"
@@ -43,18 +43,22 @@ def _schedule(scenes: Sequence[Scene]) -> dict[int, int]:
     last_step = max(scene.last_step for scene in scenes)
     stride = max(1, math.ceil(last_step / (MAX_FRAMES - 1)))
     durations = dict.fromkeys(range(0, last_step, stride), _STEP_MS)
-    durations |= {step: _COLLISION_MS for scene in scenes for step in scene.replay.collisions}
+    durations |= {step: _EVENT_MS for scene in scenes for step in scene.replay.collisions}
+    durations |= {scene.proof_begins: _EVENT_MS for scene in scenes if scene.proof_begins}
     durations[last_step] = _LAST_MS
     return dict(sorted(durations.items()))
 
 
 def _changes(previous: Pixels, pixels: Pixels) -> tuple[Pixels, tuple[int, int]]:
     """The box in which two pictures differ, transparent where they do not, and its corner."""
-    differs = pixels != previous
-    rows, columns = differs.any(axis=1), differs.any(axis=0)
-    top, left = int(rows.argmax()), int(columns.argmax())
-    box = np.s_[top : len(rows) - rows[::-1].argmax(), left : len(columns) - columns[::-1].argmax()]
-    return pixels[box] | ~differs[box] * np.uint8(_UNCHANGED), (left, top)
+    same = pixels == previous
+    rows, columns = same.all(axis=1), same.all(axis=0)
+    top, left = int(rows.argmin()), int(columns.argmin())
+    box = np.s_[top : len(rows) - rows[::-1].argmin(), left : len(columns) - columns[::-1].argmin()]
+    changes = same.view(np.uint8)  # in place: new memory of this size is slow to get
+    changes *= _UNCHANGED
+    changes |= pixels
+    return changes[box], (left, top)
 
 
 def _image(pixels: Pixels) -> Image.Image:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
 from sidestep.core.replay import Rows
-from sidestep.render.style import INKS, rgb
+from sidestep.render.style import INKS, OUTLINES, RIM_WIDTHS, rgb
 
 Pixels: TypeAlias = NDArray[np.uint8]  # palette indices, [y, x]
 
@@ -39,16 +39,40 @@ def blank(width: int, height: int) -> Pixels:
     return np.full((height, width), shade("free"), np.uint8)
 
 
-def stamp(pixels: Pixels, centres: Rows, shape: str, ink: str, radius: float) -> None:
-    """Draw a mark at each `(x, y)`, cut off at the picture's edge."""
+def stamp(
+    pixels: Pixels, centres: Rows, shape: str, ink: str, radius: float, turns: float = 0
+) -> None:
+    """Draw a mark at each `(x, y)`, cut off at the picture's edge. It `turns` clockwise."""
     if not len(centres):
         return
-    dx, dy, levels = _mark(shape, round(radius * 4) / 4)
+    dx, dy, levels = _mark(shape, round(radius * 4) / 4, turns)
     height, width = pixels.shape
-    near = centres[((centres > -radius) & (centres < (width + radius, height + radius))).all(1)]
-    x, y = dx + near[:, 0], dy + near[:, 1]
-    inside = (x >= 0) & (x < width) & (y >= 0) & (y < height)
-    pixels[y[inside], x[inside]] = np.broadcast_to(shade(ink, levels), x.shape)[inside]
+    x, y = centres.T
+    reach = math.ceil(radius)
+    inset = np.minimum(np.minimum(x, width - 1 - x), np.minimum(y, height - 1 - y))
+    near = inset >= -reach
+    x, y, shades = dx + x[near], dy + y[near], shade(ink, levels)
+    if inset.min() < reach:
+        inside = (x >= 0) & (x < width) & (y >= 0) & (y < height)
+        x, y, shades = x[inside], y[inside], shades.repeat(x.shape[1], axis=1)[inside]
+    pixels[y, x] = shades
+
+
+def trace(pixels: Pixels, starts: Rows, ends: Rows, ink: str, thickness: int) -> None:
+    """Draw straight lines with a square pen. Pillow's would cost two copies of the picture."""
+    height, width = pixels.shape
+    counts = np.minimum(abs(ends - starts).max(axis=1), width + height) + 1
+    line = np.repeat(np.arange(len(counts)), counts)
+    along = (np.arange(len(line)) - (counts.cumsum() - counts)[line]) / np.maximum(counts - 1, 1)[
+        line
+    ]
+    pen = np.arange(thickness)[:, None] - thickness // 2
+    # What lies beyond an edge lands on it, where a panel has its frame.
+    x, y = (
+        (np.rint(start[line] + along * (end - start)[line]).astype(int) + pen).clip(0, side - 1)
+        for start, end, side in zip(starts.T, ends.T, (width, height), strict=True)
+    )
+    pixels[y[:, None], x] = shade(ink)
 
 
 def write(pixels: Pixels, x: int, y: int, text: str, ink: str = "text", size: int = 14) -> int:
@@ -66,7 +90,7 @@ def text_width(text: str, size: int = 14) -> int:
 
 
 @functools.lru_cache(maxsize=64)
-def _mark(shape: str, radius: float) -> tuple[Rows, Rows, Rows]:
+def _mark(shape: str, radius: float, heading: float) -> tuple[Rows, Rows, Rows]:
     """Columns of a mark's offsets and shades, palest first, so that overlaps keep the darkest."""
     reach = math.ceil(radius)
     image = Image.new("L", ((2 * reach + 1) * _OVERSAMPLING,) * 2)
@@ -74,15 +98,15 @@ def _mark(shape: str, radius: float) -> tuple[Rows, Rows, Rows]:
     box = (middle - size, middle - size, middle + size, middle + size)
 
     def rim(turns: float, share: float) -> tuple[float, float]:
-        angle = turns * math.tau
+        angle = (heading + turns) * math.tau
         return middle + share * size * math.sin(angle), middle - share * size * math.cos(angle)
 
     if shape == "disc":
         draw.ellipse(box, fill=255)
-    elif shape == "ring":
-        draw.ellipse(box, outline=255, width=round(1.6 * _OVERSAMPLING))
-    elif shape == "star":
-        draw.polygon([rim(point / 10, 0.45 if point % 2 else 1) for point in range(10)], fill=255)
+    elif shape in RIM_WIDTHS:
+        draw.ellipse(box, outline=255, width=round(RIM_WIDTHS[shape] * _OVERSAMPLING))
+    elif shape in OUTLINES:
+        draw.polygon([rim(*corner) for corner in OUTLINES[shape]], fill=255)
     elif shape == "cross":
         for turns in (1 / 8, 3 / 8):
             draw.line([rim(turns, 1), rim(turns + 1 / 2, 1)], fill=255, width=round(size / 2.5))

@@ -1,5 +1,6 @@
 """One view of a scene: the whole map, or a close-up that follows the agent."""
 
+import functools
 import math
 from typing import NamedTuple
 
@@ -8,9 +9,9 @@ from PIL import Image, ImageDraw
 
 from sidestep.core.grid import BLOCKED, UNSEEN
 from sidestep.core.replay import CERTAIN, Frame, Rows
-from sidestep.render.paint import FULL, Pixels, shade, stamp, write
+from sidestep.render.paint import FULL, Pixels, shade, stamp, trace, write
 from sidestep.render.scene import Scene
-from sidestep.render.style import FORECAST_FADE, square_edges
+from sidestep.render.style import ARROW_PLACE, FORECAST_FADE, square_edges
 
 
 class Camera(NamedTuple):
@@ -47,15 +48,28 @@ class Ground:
         ramps = np.where(state == UNSEEN, shade("unseen_wall", 0), shade("wall", 0))
         self._shades[1:, 1:][y, x] = ramps + levels
 
-    def picture(self, camera: Camera) -> Pixels:
+    def picture(self, camera: Camera, forecast: Rows | None = None) -> Pixels:
+        """With a grid's forecast, which is quickest to shade before cells become pixels."""
         columns, rows = (
             np.searchsorted(edges, centre + (np.arange(count) + (1 - count) / 2) / camera.scale)
             for edges, centre, count in zip(self._edges, camera.centre, camera[:2], strict=True)
         )
-        pixels: Pixels = (
-            self._shades[rows[0] : rows[-1] + 1].take(columns, 1).take(rows - rows[0], 0)
-        )
+        shades = self._shades[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
+        if forecast is not None and len(forecast):
+            x, y = (forecast[:, :2] // self._block + 1 - (columns[0], rows[0])).T
+            shades = _with_chances(shades, x, y, forecast)
+        pixels: Pixels = shades.take(columns - columns[0], 1).take(rows - rows[0], 0)
         return pixels
+
+
+def _with_chances(shades: Pixels, x: Rows, y: Rows, forecast: Rows) -> Pixels:
+    """A cell takes its strongest shade. The palest would only look like floor that was seen."""
+    strength = np.sqrt(forecast[:, 3].clip(0) / CERTAIN) * FORECAST_FADE ** (forecast[:, 2] - 1.0)
+    inside = (x >= 0) & (x < shades.shape[1]) & (y >= 0) & (y < shades.shape[0])
+    levels = np.zeros_like(shades)
+    own = np.rint(np.minimum(strength[inside], 1) * FULL).astype(np.uint8)
+    np.maximum.at(levels, (y[inside], x[inside]), own)
+    return np.where((levels > 1) & (shades != shade("paper")), shade("forecast", levels), shades)
 
 
 class Panel:
@@ -65,47 +79,36 @@ class Panel:
         self.scene, self.camera, self._follows = scene, camera, follows
         self.ground = Ground(scene, max(1, math.ceil(1 / camera.scale - 1e-9)))
         self._body = scene.body_radius * camera.scale  # pixels
+        self._agent = max(scene.agent_radius * camera.scale, 4.5)
+        self._mover = max(scene.mover_radius * camera.scale, 2)
         self._line = 5 if self._body >= 8 else 3 if self._body >= 4 else 2
         # A long walk crosses the same ground many times, and only the first need be drawn.
-        strides = np.hstack([scene.walk[:-1], scene.walk[1:]])
-        self._is_new = np.zeros(len(strides), bool)
+        in_proof = np.arange(scene.last_step) >= (scene.proof_begins or 0)
+        strides = np.column_stack([scene.walk[:-1], scene.walk[1:], in_proof])
+        self._is_new = np.zeros(len(scene.walk), bool)
         self._is_new[np.unique(strides, axis=0, return_index=True)[1]] = True
 
     def draw(self, step: int, frame: Frame) -> Pixels:
         scene = self.scene
         if self._follows:
             self.camera = self.camera._replace(centre=scene.walk[step])
-        ground = self.ground.picture(self.camera)
-        image = Image.fromarray(ground)
-        pen = ImageDraw.Draw(image)
         if scene.is_crowd:
-            self._draw_spreads(pen, frame.forecast)
-            image.paste(shade("wall"), mask=Image.fromarray(ground == shade("wall")))
+            pixels = self._with_spreads(self.ground.picture(self.camera), frame.forecast)
         else:
-            self._draw_chances(pen, frame.forecast)
-        self._draw_path(pen, scene.walk[: step + 1], "trail", self._is_new[:step])
+            pixels = self.ground.picture(self.camera, frame.forecast)
+        for ink, part in scene.trails(step).items():
+            self._draw_path(pixels, scene.walk[part], ink, self._is_new[part][:-1])
         if step == scene.last_step:
-            self._draw_path(pen, scene.route, "route")
-        pixels = np.array(image)
+            self._draw_path(pixels, scene.route, "route")
         self._draw_marks(pixels, step, frame)
         if scene.is_crowd and scene.map.resolution:
             self._draw_ruler(pixels, self.camera.scale / scene.map.resolution)
         pixels[[0, -1]] = pixels[:, [0, -1]] = shade("unseen_wall")
         return pixels
 
-    def _draw_chances(self, pen: ImageDraw.ImageDraw, forecast: Rows) -> None:
-        strength = np.sqrt(forecast[:, 3].clip(0) / CERTAIN) * FORECAST_FADE ** (
-            forecast[:, 2] - 1.0
-        )
-        levels = np.rint(strength * FULL).astype(int).clip(0, FULL)
-        # A cell keeps its strongest shade. The palest would only look like floor that was seen.
-        order = np.argsort(levels)[np.count_nonzero(levels <= 1) :]
-        cells, corner = forecast[order], self.camera.to_pixels
-        boxes = np.hstack([corner(cells - 0.5), corner(cells + 0.5) - (self.camera.scale >= 2)])
-        for box, level in zip(boxes.tolist(), levels[order].tolist(), strict=True):
-            pen.rectangle(box, fill=shade("forecast", level))
-
-    def _draw_spreads(self, pen: ImageDraw.ImageDraw, forecast: Rows) -> None:
+    def _with_spreads(self, ground: Pixels, forecast: Rows) -> Pixels:
+        image = Image.fromarray(ground)
+        pen = ImageDraw.Draw(image)
         forecast = forecast[np.argsort(-forecast[:, 2])]  # the vaguest lie palest, underneath
         body = self.scene.mover_radius
         levels = np.ceil(0.7 * FULL * body / (body + forecast[:, 2])).astype(int)
@@ -114,47 +117,60 @@ class Panel:
         boxes = np.hstack([centres - radii, centres + radii])
         for box, level in zip(boxes.tolist(), levels.tolist(), strict=True):
             pen.ellipse(box, fill=shade("forecast", level))
+        return np.where(ground == shade("wall"), ground, np.asarray(image))
 
-    def _draw_path(
-        self, pen: ImageDraw.ImageDraw, cells: Rows, ink: str, wanted: Rows | bool = True
-    ) -> None:
+    def _draw_path(self, pixels: Pixels, cells: Rows, ink: str, wanted: Rows | bool = True) -> None:
         points = self.camera.to_pixels(cells)
         x, y = points.T
         inside = (x >= 0) & (x < self.camera.width) & (y >= 0) & (y < self.camera.height)
         drawn = (inside[:-1] | inside[1:]) & wanted
-        runs = np.flatnonzero(np.diff(drawn, prepend=False, append=False)).reshape(-1, 2)
-        for first, last in runs.tolist():
-            run = points[first : last + 1].ravel().tolist()
-            pen.line(run, fill=shade(ink), width=self._line, joint="curve")
+        trace(pixels, points[:-1][drawn], points[1:][drawn], ink, self._line)
+
+    def _mark(
+        self, pixels: Pixels, cells: Rows, shape: str, ink: str, radius: float, turns: float = 0
+    ) -> None:
+        if len(cells):
+            stamp(pixels, self.camera.to_pixels(cells), shape, ink, radius, turns)
 
     def _draw_marks(self, pixels: Pixels, step: int, frame: Frame) -> None:
-        scene, scale, body = self.scene, self.camera.scale, self._body
-
-        def mark(cells: Rows, shape: str, ink: str, radius: float) -> None:
-            stamp(pixels, self.camera.to_pixels(cells), shape, ink, radius)
-
+        scene, body, mark = self.scene, self._body, functools.partial(self._mark, pixels)
         dots = frame.plan
         if not scene.is_crowd:  # with a dot between cells too, a staircase reads as one path
             dots = np.vstack([dots, dots[:-1] / 2 + dots[1:] / 2])
         mark(dots, "disc", "plan", min(max(body / 3.5, 1), 2.5))
+        if proof := scene.trails(step).get("proof"):
+            mark(scene.walk[proof][:1], "diamond", "proof", max(2 * body, 12))
         mark(scene.goals, "star", "goal", max(1.5 * body, 9))
-        mover = scene.mover_radius * scale
-        if scene.is_crowd:
-            if mover >= 4:  # any smaller, and a detection would hide its person
-                mark(frame.in_sight, "ring", "text", mover + 2.5)
-            mark(frame.movers, "disc", "mover", max(mover, 2))
-        else:
-            if scale >= 2:  # any finer, and those out of sight would only hide the walls
-                mark(frame.movers, "ring", "hidden_mover", max(0.75 * mover, 1))
-            mark(frame.in_sight, "disc", "mover", max(mover, 2))
-        here, agent = scene.walk[step : step + 1], max(scene.agent_radius * scale, 4.5)
-        collisions = [earlier for earlier in scene.replay.collisions if earlier <= step]
+        self._draw_movers(pixels, frame)
+        here, agent = scene.walk[step : step + 1], self._agent
         mark(here, "disc", "free", agent + 1.5)
         mark(here, "disc", "agent", agent)
         mark(here, "disc", "free", agent / 3)
-        mark(scene.walk[collisions], "cross", "collision", max(body, 6))
-        if step in collisions:
-            mark(here, "ring", "collision", 2 * agent + 6)
+        self._draw_collisions(pixels, step, frame)
+
+    def _draw_movers(self, pixels: Pixels, frame: Frame) -> None:
+        mover, mark = self._mover, functools.partial(self._mark, pixels)
+        if self.scene.is_crowd:
+            if mover >= 4:  # any smaller, and a detection would hide its person
+                mark(frame.in_sight, "ring", "text", mover + 2.5)
+            mark(frame.movers, "disc", "mover", mover)
+        else:
+            if self.camera.scale >= 2:  # any finer, and those out of sight would only hide walls
+                mark(frame.movers, "ring", "hidden_mover", 0.75 * mover)
+            mark(frame.in_sight, "disc", "mover", mover)
+
+    def _draw_collisions(self, pixels: Pixels, step: int, frame: Frame) -> None:
+        scene, mark = self.scene, functools.partial(self._mark, pixels)
+        attempts, size = scene.attempts(step, frame), max(self._body, 6)
+        # Crosses would hide the arrows.
+        crossed = [] if len(attempts) else [one for one in scene.replay.collisions if one <= step]
+        mark(scene.walk[crossed], "cross", "collision", size)
+        mark(frame.hit, "hoop", "collision", self._mover + 3)
+        for x, y, dx, dy in attempts.tolist():
+            middle = np.array([[x + ARROW_PLACE * dx, y + ARROW_PLACE * dy]])
+            mark(middle, "arrow", "collision", size, math.atan2(dx, -dy) / math.tau)
+        if step in scene.replay.collisions and not len(attempts):
+            mark(scene.walk[step : step + 1], "ring", "collision", 2 * self._agent + 6)
 
     def _draw_ruler(self, pixels: Pixels, pixels_per_metre: float) -> None:
         metres = 10.0 ** math.floor(math.log10(150 / pixels_per_metre))

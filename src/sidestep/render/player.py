@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from sidestep.core.replay import CERTAIN, Rows, shared_tail
+from sidestep.render import captions, style
 from sidestep.render.markup import asset, page
 from sidestep.render.scene import Scene, joint_legend
-from sidestep.render.style import FORECAST_FADE, INKS, square_edges
 
 MAX_MOVER_STEPS = 3_000_000  # past this, a page leaves out the movers that stay farthest away
 _SCRIPTS = ("trip.js", "pane.js", "card.js", "player.js")
@@ -20,7 +20,7 @@ _CHANCE_UNIT = 200  # a forecast's chances are kept to half a percent
 
 
 def player_page(scenes: Sequence[Scene]) -> str:
-    """Titles travel inside the packed data, and the scripts only ever show them as text."""
+    """Names travel inside the packed data, and the scripts only ever show them as text."""
     packed = io.BytesIO()
     with gzip.GzipFile(fileobj=packed, mode="wb", compresslevel=5, mtime=0) as stream:
         for line in _lines(scenes):
@@ -30,35 +30,54 @@ def player_page(scenes: Sequence[Scene]) -> str:
 <script id="data" type="application/gzip">{base64.b64encode(packed.getvalue()).decode()}</script>
 <script type="module">
 {scripts}</script>"""
-    return page("Sidestep replay", "player.css", body)
+    return page(_page_title(scenes), "player.css", body)
+
+
+def _page_title(scenes: Sequence[Scene]) -> str:
+    agents = " and ".join(str(scene.replay.title or "Replay") for scene in scenes)
+    title = f"{agents}: {captions.subtitle(scenes[0])}".rstrip(": ")
+    return title.encode(errors="replace").decode()  # a file's name may hold stray bytes
 
 
 def _lines(scenes: Sequence[Scene]) -> Iterator[Any]:
     """What `trip.js` reads, as lines of JSON: the style, then each trip followed by its steps."""
-    yield {"inks": INKS, "forecastFade": FORECAST_FADE, "legend": joint_legend(scenes)}
+    yield {
+        "inks": style.INKS,
+        "outlines": style.OUTLINES,
+        "rimWidths": style.RIM_WIDTHS,
+        "arrowPlace": style.ARROW_PLACE,
+        "forecastFade": style.FORECAST_FADE,
+        "legend": joint_legend(scenes),
+    }
     for scene in scenes:
         # Tables hold whole numbers: `unit` of them make a cell.
         unit = 100 * (scene.map.resolution or 1) if scene.is_crowd else 1
         shown, count = _movers_to_show(scene, MAX_MOVER_STEPS // len(scenes))
-        note = "" if shown is None else f"the nearest {len(shown)} of {count} movers"
-        yield _trip(scene, unit) | {"note": note}
+        omission = "" if shown is None else f"the nearest {len(shown)} of {count} movers"
+        yield _trip(scene, unit) | {"omission": omission}
         yield from _steps(scene, unit, shown)
 
 
 def _trip(scene: Scene, unit: float) -> dict[str, Any]:
     return {
         "title": scene.replay.title,
+        "subtitle": captions.subtitle(scene),
+        "hasNotes": captions.has_notes(scene),
+        "proofBegins": scene.proof_begins,
+        "userCoordinates": np.transpose(captions.user_coordinates(scene.map)).tolist(),
         "outcome": scene.replay.outcome,
         "isCrowd": scene.is_crowd,
         "known": scene.known,
         "resolution": scene.map.resolution,
-        "edges": [square_edges(side, scene.map.thin_walls).tolist() for side in scene.map.size],
+        "edges": [
+            style.square_edges(side, scene.map.thin_walls).tolist() for side in scene.map.size
+        ],
         "walls": base64.b64encode(np.packbits(scene.map.blocked).tobytes()).decode(),
         "agentRadius": scene.agent_radius,
         "moverRadius": scene.mover_radius,
         "collisions": scene.replay.collisions,
         "seconds": np.round(scene.seconds, 3).tolist(),
-        "places": np.round(scene.replay.walk, 2).tolist(),
+        "metres": np.round(scene.replay.walk, 2).tolist() if scene.is_crowd else None,
         "unit": unit,
         "chanceUnit": _CHANCE_UNIT,
         "riskUnit": CERTAIN,
@@ -68,27 +87,35 @@ def _trip(scene: Scene, unit: float) -> dict[str, Any]:
     }
 
 
-def _steps(scene: Scene, unit: float, shown: Rows | None) -> Iterator[list[Any]]:
+def _steps(scene: Scene, unit: float, shown: Rows | None) -> Iterator[dict[str, Any]]:
     """Each step as it differs from the last, in small numbers that compress well."""
     last_movers = last_plan = np.empty((0, 2), int)
-    for frame in scene.frames():
-        movers = _whole((frame.movers if shown is None else frame.movers[shown]) * unit)
+    for step, frame in enumerate(scene.frames()):
+        movers = _whole((frame.movers if shown is None else frame.movers.take(shown, 0)) * unit)
         moved = movers - last_movers if len(movers) == len(last_movers) else movers
         plan = _whole(frame.plan * unit)
         kept = shared_tail(plan, last_plan)
-        if scene.is_crowd:
-            forecast = frame.forecast * unit
-        else:
-            forecast = _whole(frame.forecast * (1, 1, 1, _CHANCE_UNIT / CERTAIN))
+        forecast = frame.forecast
+        if not scene.is_crowd:
+            forecast = _whole(forecast * (1, 1, 1, _CHANCE_UNIT / CERTAIN))
             forecast = forecast[forecast[:, 3] > 0]
-        tables = (frame.in_sight * unit, plan[: len(plan) - kept], forecast, frame.seen)
-        yield [
-            moved.ravel().tolist(),
-            kept,
-            *map(_differences, tables),
-            frame.move.ravel().tolist(),
-            frame.risk.tolist(),
-        ]
+        # The scripts find each of these in `trip.now`, under its name.
+        tables = {
+            "inSight": frame.in_sight,
+            "forecast": forecast,
+            "hit": frame.hit,
+            "attempts": scene.attempts(step, frame),
+        }
+        yield {
+            "moved": moved.ravel().tolist(),
+            "kept": kept,
+            "planHead": _differences(plan[: len(plan) - kept]),
+            "seen": _differences(frame.seen),
+            "move": frame.move.ravel().tolist(),
+            "risk": frame.risk.tolist(),
+            "note": captions.note(scene, step, frame),
+            "tables": {name: _differences(rows * unit) for name, rows in tables.items()},
+        }
         last_movers, last_plan = movers, plan
 
 
@@ -97,11 +124,12 @@ def _movers_to_show(scene: Scene, mover_steps: int) -> tuple[Rows | None, int]:
     count, room = len(next(scene.frames()).movers), mover_steps // len(scene.walk)
     if scene.is_crowd or count <= room:
         return None, count
-    nearest = np.full(count, np.inf)
-    for position, frame in zip(scene.walk, scene.frames(), strict=True):
+    nearest = np.full(count, np.inf, np.float32)  # squared
+    for (x, y), frame in zip(scene.walk.tolist(), scene.frames(), strict=True):
         if len(frame.movers) != count:
             return None, count
-        nearest = np.minimum(nearest, np.hypot(*(frame.movers - position).T))
+        columns, rows = frame.movers.astype(np.float32).T
+        np.minimum(nearest, (columns - x) ** 2 + (rows - y) ** 2, out=nearest)
     return np.argsort(nearest)[:room], count
 
 

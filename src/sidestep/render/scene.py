@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from sidestep.core import checks
 from sidestep.core.errors import SidestepError
 from sidestep.core.map import Map
 from sidestep.core.replay import CrowdReplay, Frame, GridReplay, Replay, Rows, cell_table
@@ -20,9 +21,7 @@ _SMALLEST_BODY = 0.05  # metres: a point is drawn with this radius
 _FLOOR_MARGIN = 1.0  # metres
 
 
-class Key(NamedTuple):
-    """An entry of a legend."""
-
+class LegendEntry(NamedTuple):
     shape: str
     ink: str
     label: str
@@ -39,6 +38,8 @@ class Scene:
     agent_radius: float
     mover_radius: float
     frames: Callable[[], Iterator[Frame]]
+    reasons: Sequence[str] = ()
+    proof_begins: int | None = None
 
     @property
     def is_crowd(self) -> bool:
@@ -59,22 +60,44 @@ class Scene:
         times = self.replay.times if isinstance(self.replay, CrowdReplay) else []
         return [time - times[0] for time in times]
 
-    def legend(self) -> list[Key]:
+    def trails(self, step: int) -> dict[str, slice]:
+        """For each ink, the part of the walk up to a step that it draws."""
+        if self.proof_begins is None or step < self.proof_begins:
+            return {"trail": np.s_[0 : step + 1]}
+        return {
+            "trail": np.s_[0 : self.proof_begins + 1],
+            "proof": np.s_[self.proof_begins : step + 1],
+        }
+
+    def attempts(self, step: int, frame: Frame) -> Rows:
+        """`(x, y, dx, dy)` of the moves that collide at a step: the agent's, and the mover's."""
+        if step not in self.replay.collisions or not len(frame.move):
+            return np.empty((0, 4), int)
+        starts = np.vstack([self.walk[step], frame.hit])
+        moves = self.walk[step] + frame.move - starts
+        return np.hstack([starts, moves]).compress(moves.any(axis=1), axis=0)
+
+    def legend(self) -> list[LegendEntry]:
         """What this scene shows, and no more."""
         filled, crowd = self.replay.filled, self.is_crowd
         keys = {
-            Key("disc", "agent", "robot" if crowd else "agent"): True,
-            Key("star", "goal", "goal"): True,
-            Key("line", "trail", "walked"): True,
-            Key("dots", "plan", "plan"): "plan" in filled,
-            Key("line", "route", "best route"): len(self.route) > 0,
-            Key("disc", "mover", "person"): crowd and "movers" in filled,
-            Key("ring", "text", "detection"): crowd and "in_sight" in filled,
-            Key("disc", "mover", "mover"): not crowd and "movers" in filled,
-            Key("ring", "hidden_mover", "out of sight"): not crowd and "movers" in filled,
-            Key("square", "forecast", "forecast"): "forecast" in filled,
-            Key("cross", "collision", "collision"): len(self.replay.collisions) > 0,
-            Key("square", "unseen_free", "not seen"): not self.known,
+            LegendEntry("disc", "agent", "robot" if crowd else "agent"): True,
+            LegendEntry("star", "goal", "goal"): True,
+            LegendEntry("line", "trail", "walked"): True,
+            LegendEntry("line", "proof", "walked for the proof"): self.proof_begins is not None,
+            LegendEntry("diamond", "proof", "the proof begins"): self.proof_begins is not None,
+            LegendEntry("dots", "plan", "plan"): "plan" in filled,
+            LegendEntry("line", "route", "best route"): len(self.route) > 0,
+            LegendEntry("disc", "mover", "person"): crowd and "movers" in filled,
+            LegendEntry("ring", "text", "detection"): crowd and "in_sight" in filled,
+            LegendEntry("disc", "mover", "mover"): not crowd and "movers" in filled,
+            LegendEntry("ring", "hidden_mover", "out of sight"): not crowd and "movers" in filled,
+            LegendEntry("square", "forecast", "forecast"): "forecast" in filled,
+            LegendEntry("cross", "collision", "collision"): len(self.replay.collisions) > 0,
+            LegendEntry("arrow", "collision", "attempted move"): bool(self.replay.collisions)
+            and "move" in filled,
+            LegendEntry("hoop", "collision", "who was hit"): "hit" in filled,
+            LegendEntry("square", "unseen_free", "not seen"): not self.known,
         }
         return [key for key, shown in keys.items() if shown]
 
@@ -93,12 +116,14 @@ def scenes_of(replays: Any) -> list[Scene]:
     return [_crowd_scene(trip, trip.map or _bare_floor(crowds)) for trip in crowds]
 
 
-def joint_legend(scenes: Sequence[Scene]) -> list[Key]:
+def joint_legend(scenes: Sequence[Scene]) -> list[LegendEntry]:
     return list(dict.fromkeys(key for scene in scenes for key in scene.legend()))
 
 
 def _grid_scene(replay: GridReplay) -> Scene:
     radius = 0.6 if replay.map.thin_walls else 0.42
+    if (proof := replay.proof_begins) is not None:
+        proof = checks.whole_number(proof, "proof_begins", 0, len(replay.walk) - 1)
     return Scene(
         replay,
         replay.map,
@@ -109,6 +134,8 @@ def _grid_scene(replay: GridReplay) -> Scene:
         agent_radius=radius,
         mover_radius=radius,
         frames=replay.frames,
+        reasons=replay.reasons,
+        proof_begins=proof,
     )
 
 
@@ -146,4 +173,4 @@ def _bare_floor(replays: Sequence[CrowdReplay]) -> Map:
     resolution = float(max(high - low)) / 256
     width, height = np.ceil((high - low) / resolution).astype(int)
     origin = (low[0], low[1], 0.0)
-    return Map(np.zeros((height, width), bool), resolution=resolution, origin=origin)
+    return Map(np.zeros((height, width), bool), resolution=resolution, origin=origin, name="")

@@ -6,12 +6,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from sidestep.render import captions
 from sidestep.render.paint import Pixels, blank, shade, stamp, text_width, write
 from sidestep.render.panel import Camera, Panel
-from sidestep.render.scene import Key, Scene, joint_legend
+from sidestep.render.scene import LegendEntry, Scene, joint_legend
+from sidestep.render.style import OUTLINES
 
 # In pixels.
-_MARGIN, _CAPTION_HEIGHT, _KEY_HEIGHT = 12, 26, 22
+_MARGIN, _TITLE_HEIGHT, _LINE_HEIGHT = 12, 22, 22
+_CAPTION_HEIGHT = _TITLE_HEIGHT + _LINE_HEIGHT
+_LONGEST_TEXT = 200  # characters
 _BORDER = 6  # round a whole map, so that a mark in its corner is not cut off
 _SIDE, _WIDE_SIDE, _NARROWEST = 520, 700, 420
 _LEAST_BODY, _CLOSE_BODY, _LARGEST_BODY = 4, 9, 20  # the agent's radius
@@ -33,7 +37,8 @@ class Card:
             self.panels = [Panel(scene, whole), Panel(scene, close, follows=True)]
         widths = [panel.camera.width + _MARGIN for panel in self.panels]
         self.width = max(sum(widths) - _MARGIN, _NARROWEST)
-        self.height = _CAPTION_HEIGHT + max(panel.camera.height for panel in self.panels)
+        self._note_top = _CAPTION_HEIGHT + max(panel.camera.height for panel in self.panels)
+        self.height = self._note_top + _LINE_HEIGHT * captions.has_notes(scene)
 
     def draw(self, area: Pixels, step: int) -> None:
         while self._step < min(step, self._scene.last_step):
@@ -50,8 +55,17 @@ class Card:
             left += width + _MARGIN
         status = self._status()
         status_left = self.width - text_width(status)
-        write(area[:, : status_left - _MARGIN], 0, 0, self._scene.replay.title[:200], size=16)
+        write(
+            area[:, : status_left - _MARGIN],
+            0,
+            0,
+            self._scene.replay.title[:_LONGEST_TEXT],
+            size=16,
+        )
         write(area, status_left, 2, status, "faint")
+        write(area, 0, _TITLE_HEIGHT, captions.subtitle(self._scene)[:_LONGEST_TEXT], "faint")
+        note = captions.note(self._scene, self._step, self._frame)
+        write(area, 0, self._note_top + 3, note[:_LONGEST_TEXT])
 
     def _status(self) -> str:
         step, replay = self._step, self._scene.replay
@@ -106,17 +120,17 @@ def _crisp(scale: float) -> float:
     return math.floor(scale) if math.floor(scale) > 0.85 * scale else scale
 
 
-def _legend(keys: Sequence[Key], width: int) -> Pixels:
+def _legend(keys: Sequence[LegendEntry], width: int) -> Pixels:
     lines, left = [], width
     for shape, ink, label in keys:
         if left + 22 + text_width(label) > width - _MARGIN:
-            lines.append(blank(width, _KEY_HEIGHT))
+            lines.append(blank(width, _LINE_HEIGHT))
             left = _MARGIN
         offsets = {"line": range(-6, 7), "dots": (-6, 0, 6)}.get(shape)
         centres = np.array([(left + 8 + offset, 9) for offset in offsets or [0]])
         if offsets:
             stamp(lines[-1], centres, "square" if shape == "line" else "disc", ink, 1.6)
         else:
-            stamp(lines[-1], centres, shape, ink, 8 if shape == "star" else 6)
+            stamp(lines[-1], centres, shape, ink, 8 if shape in OUTLINES else 6)
         left = write(lines[-1], left + 22, 0, label) + _MARGIN
     return np.vstack([*lines, blank(width, 4)])

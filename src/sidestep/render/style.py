@@ -19,6 +19,7 @@ INKS = {
     "faint": "#66707c",
     "agent": BLUE,
     "trail": SKY,
+    "proof": ORANGE,
     "plan": GREEN,
     "route": PURPLE,
     "goal": GREEN,
@@ -27,6 +28,23 @@ INKS = {
     "forecast": ORANGE,
     "collision": BLACK,
 }
+
+# Marks with corners: for each, the turns clockwise from the top, and its share of the radius.
+OUTLINES: dict[str, list[tuple[float, float]]] = {
+    "star": [(corner / 10, 0.45 if corner % 2 else 1) for corner in range(10)],
+    "diamond": [(corner / 4, 1) for corner in range(4)],
+    "arrow": [
+        (0, 1),
+        (1 / 4, 0.6),
+        (1 / 4, 0.2),
+        (0.468, 1),
+        (0.532, 1),
+        (3 / 4, 0.2),
+        (3 / 4, 0.6),
+    ],
+}
+RIM_WIDTHS = {"ring": 1.6, "hoop": 2.8}  # pixels
+ARROW_PLACE = 0.6  # how far along an attempted move its arrow's middle is
 
 WALL_THICKNESS = 0.3  # of a micromouse maze, whose cells are 2 apart
 FORECAST_FADE = 0.7  # how much of its colour a forecast keeps with each step ahead

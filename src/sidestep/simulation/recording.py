@@ -6,8 +6,10 @@ import numpy as np
 
 from sidestep.agent.explanation import planned_cells
 from sidestep.agent.navigator import Navigator
-from sidestep.core.grid import UNSEEN
+from sidestep.core.grid import MOVES, UNSEEN, Cell, Move
+from sidestep.core.map import Map
 from sidestep.core.replay import GridReplay, GridStep, cells_in_view
+from sidestep.jit.kernels import Array
 from sidestep.simulation.journey import Journey
 
 
@@ -21,15 +23,22 @@ def record_journey(journey: Journey) -> GridReplay:
         remembered = np.column_stack([x, y, believed[y, x]])
     replay = GridReplay(simulation.map, journey.goals, title=_name_of(agent), known=known)
     simulation.begin(journey.start, journey.number)
+    replay.world, replay.trip = (
+        _world_name(simulation.map, len(simulation.mover_cells)),
+        journey.number,
+    )
     while True:
         observation, movers = simulation.observe(), simulation.mover_cells
         position, in_sight = observation["position"], observation["movers"]
         seen = np.vstack([remembered, cells_in_view(position, observation["view"])])
+        intents = simulation.world.crowd.movers["move"].copy()
         move, remembered = journey.step(), remembered[:0]
+        collided = move is not None and bool(simulation.world.sight.observer["collided"])
         step = GridStep(
             position,
             move,
-            collided=move is not None and bool(simulation.world.sight.observer["collided"]),
+            collided,
+            hit=_mover_hit(position, move, movers, intents) if move and collided else None,
             movers=movers,
             in_sight=list(in_sight.values()) if isinstance(in_sight, dict) else in_sight,
             seen=seen,
@@ -41,10 +50,26 @@ def record_journey(journey: Journey) -> GridReplay:
             return replay
 
 
+def _mover_hit(position: Cell, move: Move, movers: Array, intents: Array) -> Cell:
+    """Where the mover stood that held, or was entering, the cell where the agent went."""
+    cells = np.stack([movers, movers + np.array(MOVES)[intents]])
+    # A move into a wall goes nowhere, so of those equally near, take the nearest to the agent.
+    gaps = [
+        abs(cells - cell).sum(axis=2).min(axis=0) for cell in (position, np.add(position, move))
+    ]
+    x, y = movers[np.lexsort(gaps)[0]].tolist()
+    return x, y
+
+
 def _reasons(agent: Any) -> dict[str, Any]:
     if not isinstance(agent, Navigator):
         return {}
     return {"plan": planned_cells(agent.parts), "forecast": agent.forecast, "risk": agent.risk}
+
+
+def _world_name(world: Map, movers: int) -> str:
+    among = f" with {movers:,} mover{'s' * (movers > 1)}" if movers else ""
+    return "{} ({} x {}){}".format(world.name, *world.size, among)
 
 
 def _name_of(agent: Any) -> str:

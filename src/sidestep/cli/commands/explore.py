@@ -66,10 +66,9 @@ def command(
     if result.route and world.resolution and radius is None:
         console.report_warning("this route is for a robot of no size. --radius gives it one.")
     if replay is not None:
-        problem = as_task(world, origin, goals, moves)
-        save_replay(
-            replay_of(result, world, problem, sight_in_squares(sight, problem), explorer), replay
-        )
+        briefing = as_task(world, origin, goals, moves)
+        squares = sight_in_squares(sight, briefing)
+        save_replay(replay_of(result, world, briefing, squares, explorer, seed), replay)
     raise typer.Exit(0 if result.route else console.NOT_REACHED)
 
 

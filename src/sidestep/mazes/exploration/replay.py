@@ -12,18 +12,20 @@ from sidestep.mazes.exploration.result import Exploration
 
 
 def replay_of(
-    result: Exploration, world: Map, briefing: Briefing, sight: int, title: str
+    result: Exploration, world: Map, briefing: Briefing, sight: int, title: str, seed: int
 ) -> GridReplay:
     """Walk it again, and record what each step showed. `sight` is in squares."""
     outcome = "proven shortest" if result.proven_shortest else result.outcome
-    replay = GridReplay(world, briefing.goals, title, outcome=outcome, route=result.route)
+    replay = GridReplay(
+        world, briefing.goals, title, outcome=outcome, route=result.route, seed=seed
+    )
     walls, view = world.blocked.astype(np.int8), np.zeros((2 * sight + 1,) * 2, np.int8)
-    given = np.argwhere(
-        believed_map(blank_costmap(briefing)).T == BLOCKED
-    )  # a maze's posts and frame
-    seen = np.insert(given, 2, BLOCKED, axis=1)
+    posts_and_frame = np.argwhere(believed_map(blank_costmap(briefing)).T == BLOCKED)
+    seen = np.insert(posts_and_frame, 2, BLOCKED, axis=1)
     for x, y in result.walk[:: briefing.hop]:
         look(walls, x, y, briefing.moves, view)
         replay.record(GridStep((x, y), seen=np.vstack([seen, cells_in_view((x, y), view)])))
         seen = seen[:0]
+    if result.proof_travel:
+        replay.proof_begins = len(replay.walk) - 1 - result.proof_travel
     return replay

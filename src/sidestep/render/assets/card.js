@@ -11,19 +11,35 @@ function percent(chance) {
   return chance > 0 && chance < 0.001 ? "<0.1%" : `${(100 * chance).toFixed(digits)}%`;
 }
 
+const inBrackets = (place) => `(${place.join(", ")})`;
+
+/** A cell, or in a maze the wall or post between cells. */
+function nameOf(place) {
+  if (place.every(Number.isInteger)) return inBrackets(place);
+  const [low, high] = [Math.floor, Math.ceil].map((round) => inBrackets(place.map(round)));
+  return `between ${low} and ${high}`;
+}
+
 class Card {
   constructor(trip, style) {
     Object.assign(this, { trip, style });
     this.element = document.getElementById("card").content.firstElementChild.cloneNode(true);
     this.part("h1").textContent = trip.title || "Replay";
-    if (trip.note) this.part("figure + figure figcaption").append(`, with ${trip.note}`);
+    this.part(".subtitle").textContent = trip.subtitle;
+    for (const name of ["h1", ".subtitle"]) this.part(name).title = this.part(name).textContent;
+    if (trip.omission) this.part("figure + figure figcaption").append(`, with ${trip.omission}`);
     this.panes = [new Pane(this.part(".belief"), trip, style, true),
                   new Pane(this.part(".truth"), trip, style, false)];
-    this.part("footer").style.display = trip.isCrowd ? "none" : "";
+    this.part(".note").hidden = !trip.hasNotes;
+    this.part(".risks").hidden = !trip.steps.some((step) => step.risk.length);
+    this.part(".pointer").hidden = trip.isCrowd;
     for (const pane of this.panes) {
-      pane.canvas.addEventListener("pointermove", (event) =>
-        this.pointAt(pane.toCells([event.offsetX, event.offsetY])));
-      pane.canvas.addEventListener("pointerleave", () => this.pointAt(null));
+      const point = (event) => this.pointAt(pane.toCells([event.offsetX, event.offsetY]));
+      pane.canvas.addEventListener("pointermove", point);
+      pane.canvas.addEventListener("pointerdown", point);
+      pane.canvas.addEventListener("pointerleave", (event) => {
+        if (event.pointerType !== "touch") this.pointAt(null);  // a finger leaves as it lifts
+      });
     }
   }
 
@@ -39,13 +55,15 @@ class Card {
   draw(camera) {
     for (const pane of this.panes) pane.draw(camera);
     this.part(".status").textContent = this.status();
+    this.part(".note").textContent = this.trip.now.note;
     this.part(".risks").replaceChildren(...this.risks());
     this.pointAt(this.pointer);
   }
 
   status() {
-    const { step, lastStep, isCrowd, places, seconds, outcome, now } = this.trip;
-    const count = now.collisions.length, place = `(${places[step].join(", ")})`;
+    const { step, lastStep, isCrowd, metres, seconds, outcome, now } = this.trip;
+    const count = now.collisions.length;
+    const place = inBrackets(isCrowd ? metres[step] : this.trip.placeOf(now.position));
     return [
       isCrowd ? `${seconds[step].toFixed(1)} s at ${place} m` : `step ${step} at ${place}`,
       count && `${count} collision${count > 1 ? "s" : ""}`,
@@ -77,7 +95,7 @@ class Card {
       const chances = trip.now.forecast
         .filter((row) => row[0] === x && row[1] === y)
         .map(([, , ahead, chance]) => `${percent(chance / trip.chanceUnit)} in ${ahead}`);
-      text = `(${x}, ${y}): ${state[trip.belief[y * trip.width + x]]}`;
+      text = `${nameOf(trip.placeOf([x, y]))}: ${state[trip.belief[y * trip.width + x]]}`;
       if (chances.length) text += `; chance of a mover, by steps ahead: ${chances.join(", ")}`;
     }
     this.part(".pointer").textContent = text;

@@ -4,19 +4,21 @@ const TURN = 2 * Math.PI;
 const MOST_SAMPLES = 4;  // along each side of a pixel that covers several cells
 const INSET_SHARE = 0.3;  // of a pane, for the small picture of the whole map
 
-/** Draw the same mark at each of some points, all in pixels. */
-function drawMarks(pen, shape, colour, points, radius) {
-  pen.fillStyle = pen.strokeStyle = colour;
-  pen.lineWidth = shape === "cross" ? radius / 2.5 : 1.6;
+/** Draw the same mark at each of some points, all in pixels. `heading` turns it clockwise. */
+function drawMarks(pen, { inks, outlines, rimWidths }, shape, ink, points, radius, heading = 0) {
+  pen.fillStyle = pen.strokeStyle = inks[ink];
+  pen.lineWidth = rimWidths[shape] ?? radius / 2.5;
   pen.beginPath();
   for (const [x, y] of points) {
-    const rim = (turns, share = 1) =>
-      [x + share * radius * Math.sin(turns * TURN), y - share * radius * Math.cos(turns * TURN)];
+    const rim = (turns, share = 1) => {
+      const angle = (heading + turns) * TURN;
+      return [x + share * radius * Math.sin(angle), y - share * radius * Math.cos(angle)];
+    };
     if (shape === "square") {
       pen.rect(x - radius, y - radius, 2 * radius, 2 * radius);
-    } else if (shape === "star") {
-      pen.moveTo(...rim(0));
-      for (let point = 1; point < 10; point++) pen.lineTo(...rim(point / 10, point % 2 ? 0.45 : 1));
+    } else if (shape in outlines) {
+      pen.moveTo(...rim(...outlines[shape].at(-1)));
+      for (const corner of outlines[shape]) pen.lineTo(...rim(...corner));
     } else if (shape === "cross") {
       for (const turns of [1 / 8, 3 / 8]) {
         pen.moveTo(...rim(turns));
@@ -27,7 +29,7 @@ function drawMarks(pen, shape, colour, points, radius) {
       pen.arc(x, y, radius, 0, TURN);
     }
   }
-  if (shape === "ring" || shape === "cross") pen.stroke();
+  if (shape in rimWidths || shape === "cross") pen.stroke();
   else pen.fill();
 }
 
@@ -95,10 +97,10 @@ class Pane {
             (y - this.height / 2) / camera.scale + camera.y];
   }
 
-  mark(shape, ink, cells, radius) {
+  mark(shape, ink, cells, radius, heading) {
     const points = cells.map((cell) => this.toPixels(cell)).filter(([x, y]) =>
       Math.min(x, y, this.width - x, this.height - y) > -radius);
-    drawMarks(this.pen, shape, this.style.inks[ink], points, radius);
+    drawMarks(this.pen, this.style, shape, ink, points, radius, heading);
   }
 
   /** The walls. A pixel that covers several cells mixes their colours, so thin walls still show. */
@@ -164,15 +166,18 @@ class Pane {
     const { trip } = this, width = Math.min(Math.max(this.body / 2, 2), 5);
     const line = (ink, cells, dotted) => drawLine(
       this.pen, this.style.inks[ink], cells.map((cell) => this.toPixels(cell)), width, dotted);
-    line("trail", trip.walk.slice(0, trip.step + 1));
+    const walked = trip.walk.slice(0, trip.step + 1);
+    const proof = trip.now.proving ? walked.slice(trip.proofBegins) : [];
+    line("trail", trip.now.proving ? walked.slice(0, trip.proofBegins + 1) : walked);
+    line("proof", proof);
     if (trip.step === trip.lastStep) line("route", trip.route);
     if (this.isBelief) line("plan", [trip.now.position, ...trip.now.plan], true);
+    this.mark("diamond", "proof", proof.slice(0, 1), Math.max(2 * this.body, 12));
     this.mark("star", "goal", trip.goals, Math.max(1.5 * this.body, 9));
   }
 
   drawMovers() {
-    const { now, isCrowd, moverRadius } = this.trip;
-    const radius = Math.max(moverRadius * this.camera.scale, 2);
+    const { now, isCrowd } = this.trip, radius = this.moverRadius;
     if (isCrowd && this.isBelief) {
       this.mark("ring", "text", now.inSight, radius);
     } else if (isCrowd) {
@@ -183,6 +188,10 @@ class Pane {
       else this.mark("square", "hidden_mover", hidden, Math.min(this.camera.scale / 2, 1.5));
       this.mark("disc", "mover", now.inSight, radius);
     }
+  }
+
+  get moverRadius() {
+    return Math.max(this.trip.moverRadius * this.camera.scale, 2);
   }
 
   get agentRadius() {
@@ -197,9 +206,15 @@ class Pane {
   }
 
   drawCollisions() {
-    const { walk, step, now } = this.trip;
-    this.mark("cross", "collision", now.collisions.map((at) => walk[at]), Math.max(this.body, 6));
-    if (now.collisions.includes(step)) {
+    const { walk, step, now } = this.trip, size = Math.max(this.body, 6);
+    const crossed = now.attempts.length ? [] : now.collisions;  // crosses would hide the arrows
+    this.mark("cross", "collision", crossed.map((at) => walk[at]), size);
+    this.mark("hoop", "collision", now.hit, this.moverRadius + 1.5);
+    for (const [x, y, dx, dy] of now.attempts) {
+      const along = this.style.arrowPlace, middle = [x + along * dx, y + along * dy];
+      this.mark("arrow", "collision", [middle], size, Math.atan2(dx, -dy) / TURN);
+    }
+    if (now.collisions.includes(step) && !now.attempts.length) {
       this.mark("ring", "collision", [now.position], 2 * this.agentRadius + 6);
     }
   }

@@ -1,8 +1,10 @@
 // The controls: time, the camera that all panes share, and the keys and buttons that drive them.
 
 const STEPS_PER_SECOND = 10;  // on a grid; a crowd plays in real time
-const LEAST_BODY = 3, CLOSE_BODY = 10, LARGEST_BODY = 80;  // the agent's radius, in pixels
+// The agent's radius, in pixels. A robot's room to pass is a matter of less than its radius.
+const LEAST_BODY = 3, LEAST_ROBOT = 8, CLOSE_BODY = 10, LARGEST_BODY = 80;
 const ZOOM_STEP = 1.5;
+const TAP_PIXELS = 6;  // a press that moves less than this is no drag
 
 const byId = (id) => document.getElementById(id);
 const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
@@ -24,12 +26,24 @@ class Player {
     byId("cards").append(...this.cards.map((card) => card.element));
     byId("cards").classList.toggle("pair", this.cards.length === 2);
     byId("scrubber").max = this.lastStep;
-    for (const step of this.collisions) {
-      const tick = byId("ticks").appendChild(newElement("i", ""));
-      tick.style.left = `${100 * step / this.lastStep}%`;
+    this.proofs = trips.map((trip) => trip.proofBegins).filter((step) => step !== null);
+    for (const [steps, kind] of [[this.collisions, "collision"], [this.proofs, "proof"]]) {
+      for (const step of steps) {
+        const tick = byId("ticks").appendChild(newElement("i", "", kind));
+        tick.style.left = `${100 * step / this.lastStep}%`;
+      }
     }
+    byId("collisions").hidden = !this.collisions.length;
+    byId("proof").hidden = !this.proofs.length;
+    this.leastBody = longest.isCrowd ? LEAST_ROBOT : LEAST_BODY;
+  }
+
+  /** Open on the agent if the whole map would make it tiny. A hidden page cannot tell yet. */
+  chooseFirstView() {
     const fitted = this.cards[0].wholeMapCamera().scale;
-    if (fitted > 0 && fitted * this.body < LEAST_BODY) this.scale = CLOSE_BODY / this.body;
+    if (this.opened || !(fitted > 0)) return;
+    this.opened = true;
+    if (fitted * this.body < this.leastBody) this.follow();
   }
 
   cameraFor(card) {
@@ -39,6 +53,7 @@ class Player {
   }
 
   draw() {
+    this.chooseFirstView();
     for (const card of this.cards) {
       card.trip.seek(this.step);
       card.draw(this.cameraFor(card));
@@ -58,6 +73,10 @@ class Player {
 
   collisionAfter() {
     return this.collisions.find((step) => step > this.step);
+  }
+
+  nextProof() {
+    return this.proofs.find((step) => step > this.step) ?? this.proofs[0];
   }
 
   goTo(step = this.step) {
@@ -121,6 +140,7 @@ function connectControls(player) {
     [null, ["end"], () => player.goTo(player.lastStep)],
     ["previous-collision", ["p"], () => player.goTo(player.collisionBefore())],
     ["next-collision", ["n"], () => player.goTo(player.collisionAfter())],
+    ["proof", [], () => player.goTo(player.nextProof())],
     ["zoom-in", ["+", "="], () => player.zoom(ZOOM_STEP)],
     ["zoom-out", ["-"], () => player.zoom(1 / ZOOM_STEP)],
     ["whole", ["0"], () => { player.scale = null; }],
@@ -134,6 +154,7 @@ function connectControls(player) {
   for (const [id, , action] of controls) byId(id)?.addEventListener("click", perform(action));
   addEventListener("keydown", (event) => {
     if (event.ctrlKey || event.metaKey || event.altKey) return;  // the browser's own shortcuts
+    if (event.key === " " && event.target.matches("button, select")) return;  // it is theirs
     const control = controls.find(([, keys]) => keys.includes(event.key.toLowerCase()));
     if (control) perform(control[2])(event);
   });
@@ -144,36 +165,51 @@ function connectControls(player) {
   new ResizeObserver(() => player.draw()).observe(byId("cards"));
 }
 
-/** The wheel zooms, and dragging pans. */
+/** The wheel or two fingers zoom, and dragging pans. */
 function connectPointer(player, card, pane) {
-  const { canvas } = pane;
-  let last;
+  const { canvas } = pane, pressed = new Map();  // where each pointer is, in the canvas
+  let dragging = false;
+  const placeOf = (event) => [event.offsetX, event.offsetY];
+  const grip = () => {
+    const [[x, y], [otherX, otherY] = [x, y]] = pressed.values();
+    const middle = [(x + otherX) / 2, (y + otherY) / 2];
+    return { middle, span: Math.hypot(x - otherX, y - otherY) };
+  };
   canvas.addEventListener("wheel", (event) => {
     event.preventDefault();
-    player.zoom(Math.exp(-event.deltaY / 400), pane.toCells([event.offsetX, event.offsetY]));
+    player.zoom(Math.exp(-event.deltaY / 400), pane.toCells(placeOf(event)));
     player.draw();
   });
   canvas.addEventListener("pointerdown", (event) => {
     canvas.setPointerCapture(event.pointerId);
-    last = event;
+    pressed.set(event.pointerId, placeOf(event));
+    dragging = pressed.size > 1;
   });
+  for (const ending of ["pointerup", "pointercancel"]) {
+    canvas.addEventListener(ending, (event) => pressed.delete(event.pointerId));
+  }
   canvas.addEventListener("pointermove", (event) => {
-    if (!canvas.hasPointerCapture(event.pointerId)) return;
-    player.pan(card, event.clientX - last.clientX, event.clientY - last.clientY);
+    if (!pressed.has(event.pointerId)) return;
+    const [x, y] = pressed.get(event.pointerId), before = grip();
+    dragging ||= Math.hypot(event.offsetX - x, event.offsetY - y) > TAP_PIXELS;
+    if (!dragging) return;
+    pressed.set(event.pointerId, placeOf(event));
+    const { middle, span } = grip();
+    if (span && before.span) player.zoom(span / before.span, pane.toCells(before.middle));
+    player.pan(card, middle[0] - before.middle[0], middle[1] - before.middle[1]);
     player.draw();
-    last = event;
   });
 }
 
-function fillLegend({ legend, inks }) {
-  for (const [shape, ink, label] of legend) {
+function fillLegend(style) {
+  for (const [shape, ink, label] of style.legend) {
     const canvas = Object.assign(document.createElement("canvas"), { width: 40, height: 40 });
     const pen = canvas.getContext("2d");
     pen.scale(2, 2);
     if (shape === "line" || shape === "dots") {
-      drawLine(pen, inks[ink], [[3, 10], [18, 10]], 3.5, shape === "dots");
+      drawLine(pen, style.inks[ink], [[3, 10], [18, 10]], 3.5, shape === "dots");
     } else {
-      drawMarks(pen, shape, inks[ink], [[10, 10]], shape === "star" ? 9 : 6.5);
+      drawMarks(pen, style, shape, ink, [[10, 10]], shape in style.outlines ? 9 : 6.5);
     }
     byId("legend").appendChild(newElement("li", label)).prepend(canvas);
   }

@@ -40,11 +40,11 @@ class Trip {
 
     let last = [];
     this.steps = this.walk.map(() => {
-      const [moved, kept, inSight, planHead, forecast, seen, move, risk] = nextStep();
+      const { moved, ...step } = nextStep();
       const movers = Int32Array.from(moved);
       if (movers.length === last.length) last.forEach((value, i) => { movers[i] += value; });
       last = movers;
-      return { movers, kept, inSight, planHead, forecast, seen, move, risk };
+      return { movers, ...step };
     });
   }
 
@@ -54,18 +54,19 @@ class Trip {
     if (step === this.step) return;
     while (this.step < step) this.takeIn(this.steps[++this.step]);
     while (this.step > step) this.forget(this.steps[this.step--]);
-    const { movers, inSight, forecast, move, risk } = this.steps[step];
+    const { movers, tables, move, risk, note } = this.steps[step];
     this.now = {
       position: this.walk[step],
       movers: Array.from({ length: movers.length / 2 },
         (_, i) => [movers[2 * i] / this.unit, movers[2 * i + 1] / this.unit]),
-      inSight: rowsOf(inSight, this.unit),
       plan: this.planAt(step),
-      forecast: rowsOf(forecast, this.unit),
       move,
+      note,
       risk: risk.map(([dx, dy, chance]) => [dx, dy, chance / this.riskUnit]),
       collisions: this.collisions.filter((earlier) => earlier <= step),
+      proving: this.proofBegins !== null && step >= this.proofBegins,
     };
+    for (const name in tables) this.now[name] = rowsOf(tables[name], this.unit);
   }
 
   takeIn(step) {
@@ -90,6 +91,11 @@ class Trip {
       wanted = Math.min(wanted, kept);
     }
     return parts.flat();
+  }
+
+  /** A square as users count it. A maze's walls lie halfway between its cells. */
+  placeOf(square) {
+    return this.userCoordinates.map(([first, stride], axis) => first + stride * square[axis]);
   }
 
   /** The column (axis 0) or row (axis 1) at a coordinate, or -1 off the map. */
