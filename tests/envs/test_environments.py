@@ -2,6 +2,7 @@ import copy
 import math
 import pickle
 import warnings
+from functools import partial
 
 import gymnasium
 import numpy as np
@@ -29,6 +30,14 @@ def make(task="Crowd", **settings):
 
 def make_vec(task="Crowd", count=3, **settings):
     return gymnasium.make_vec(f"sidestep.envs:Sidestep/{task}-v0", count, **settings)
+
+
+class Paces:
+    """It has a memory, which copies must not share."""
+
+    def move(self, mover, rng):
+        self.calls = self.calls + 1 if mover.step else 0
+        return MOVES[self.calls % 5]
 
 
 def marked(observation, name):
@@ -120,8 +129,9 @@ def test_observations_are_not_changed_by_later_steps():
         assert data_equivalence(kept, before, exact=True)
 
 
-def test_a_copied_environment_goes_its_own_way():
-    env = make("DoubleAction")
+@pytest.mark.parametrize("settings", [{"task": "DoubleAction"}, {"maps": "rooms:47x47"}])
+def test_a_copied_environment_goes_its_own_way(settings):
+    env = make(**settings)
     env.reset(seed=0)
     twins = [copy.deepcopy(env), pickle.loads(pickle.dumps(env))]
     expected = [env.step(action) for action in [RIGHT, DOWN] * 20]
@@ -142,6 +152,8 @@ def test_a_frame_shows_the_agent_and_the_goal():
     ("task", "settings"),
     [
         ("Crowd", {"map": np.zeros((4, 4)), "movers": 3, "habit": "mixture", "max_steps": 9}),
+        ("Crowd", {"maps": ["scattered:4x3", np.zeros((2, 5))], "movers": 2, "max_steps": 9}),
+        ("Crowd", {"map": np.zeros((2, 3)), "movers": 1, "habit": Paces(), "max_steps": 9}),
         ("Maze", {"map": [[0, 0, 0]], "max_steps": 4}),
         ("DoubleAction", {"start": (20, 20), "goal": (21, 20), "max_steps": 9}),
     ],
@@ -151,13 +163,17 @@ def test_the_vector_matches_single_environments(task, settings, mode):
     ours = make_vec(task, autoreset_mode=mode, **settings)
     sync = {"vectorization_mode": "sync", "vector_kwargs": {"autoreset_mode": mode}}
     theirs, endings = make_vec(task, **sync, **settings), np.zeros(2, int)
+    if "habit" in settings:  # Gymnasium would give its copies the same object
+        singles = [partial(make, task, **copy.deepcopy(settings)) for _ in range(3)]
+        theirs = gymnasium.vector.SyncVectorEnv(singles, autoreset_mode=mode)
     assert type(ours).__module__ == "sidestep.envs.vector"
     assert ours.metadata["autoreset_mode"] == mode
     assert ours.observation_space == theirs.observation_space
     assert ours.action_space == theirs.action_space
     ours.action_space.seed(0)
-    for seed in (11, [4, None, 2], None):
-        assert data_equivalence(ours.reset(seed=seed), theirs.reset(seed=seed), exact=True)
+    for seed, options in ((11, None), ([4, None, 2], {"start": (0, 0)}), (None, None)):
+        resets = [env.reset(seed=seed, options=options) for env in (ours, theirs)]
+        assert data_equivalence(*resets, exact=True)
         for _ in range(30):
             actions = ours.action_space.sample()
             step = ours.step(actions)
@@ -200,11 +216,18 @@ def test_what_cannot_work_is_refused():
         make(rewards={"colision": -5})
     with pytest.raises(SidestepError, match="reset"):
         make_vec().step([0, 0, 0])
-    with pytest.raises(SidestepError, match="options"):
-        make().reset(options={"start": (1, 1)})
+    with pytest.raises(SidestepError, match="Did you mean 'goal'"):
+        make().reset(options={"goals": (1, 1)})
+    with pytest.raises(SidestepError, match="in place of `map`"):
+        make(map=ROOMS, maps=[ROOMS])
+    with pytest.raises(SidestepError, match="movers do not fit"):
+        make(maps="rooms:2x2")
+    envs = make_vec()
+    with pytest.raises(SidestepError, match="one copy of a vector"):
+        Baseline(envs).reset(envs.reset()[0])
 
 
-SETTINGS = "map movers habit moves sight announce start goal rewards max_steps end_on_collision"
+SETTINGS = "map maps costs movers habit moves sight announce start goal rewards max_steps"
 SCALARS = st.integers(-1, 9) | st.sampled_from([None, True, 0.5, math.nan, 2**70, "lanes"])
 VALUES = SCALARS | st.lists(SCALARS | st.lists(st.integers(0, 1), max_size=3), max_size=3)
 
@@ -243,6 +266,12 @@ def test_a_baseline_does_as_it_would_through_the_simulator(announce):
     assert [(len(walk) - 1, hits) for walk, hits in played] == [
         (result.steps, result.collisions) for result in results
     ]
+
+
+def test_a_baseline_follows_the_maps_and_the_goals_of_its_episodes():
+    env = make("Maze", maps=["maze:5x9", "maze:9x3"])
+    baseline = Baseline(env, agent="daql")
+    assert {play(env, baseline, seed)[0][-1] for seed in range(8)} == {(4, 8), (8, 2)}
 
 
 def test_a_baseline_solves_the_maze():

@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from sidestep.agent.navigator import Navigator
+from sidestep.core import checks
 from sidestep.core.errors import SidestepError
 from sidestep.core.grid import MOVES, Cell, Move
-from sidestep.envs.tasks import Task
+from sidestep.envs.batch import Batch
 from sidestep.jit.kernels import Array
 
 
@@ -18,26 +19,27 @@ class Baseline:
     """A `Navigator` that knows the map's size and the goal, and otherwise only what it observes.
 
     Args:
-        env: A Sidestep environment. For a vector, make a `Baseline` for each copy.
+        env: A Sidestep environment.
+        copy: For a vector, the copy to play. Give it that copy's part of each observation.
         options: Those of `Navigator`, such as `agent`.
     """
 
-    def __init__(self, env: Any, **options: Any) -> None:
-        task = getattr(getattr(env, "unwrapped", None), "task", None)
-        if not isinstance(task, Task):
+    def __init__(self, env: Any, *, copy: int = 0, **options: Any) -> None:
+        batch = getattr(getattr(env, "unwrapped", None), "batch", None)
+        if not isinstance(batch, Batch):
             raise SidestepError(f"expected a Sidestep environment, not {reprlib.repr(env)}")
-        self._moves = task.moves
-        self._goals = None if task.draws_goal else task.goals
-        moves = 8 if MOVES[-1] in task.moves else 4
-        self.navigator = Navigator(task.simulation.map.size, (0, 0), moves, **options)
+        self._batch, self._moves = batch, batch.pool.sample.moves
+        self._copy = checks.whole_number(copy, "copy", 0, len(batch.copies.actions) - 1)
+        moves = 8 if MOVES[-1] in self._moves else 4
+        self.navigator = Navigator(batch.pool.size, (0, 0), moves, **options)
         self._ids: dict[Cell, int] | None = None
         self._serials = itertools.count()
 
     def reset(self, observation: Mapping[str, Array], forget_map: bool = True) -> None:
         """Begin an episode from its first observation. The agent keeps what it has learned."""
         _require_parts(observation)
-        drawn = observation["position"] + observation["goal"]
-        self.navigator.reset((drawn if self._goals is None else self._goals).tolist(), forget_map)
+        nearest = (observation["position"] + observation["goal"]).tolist()
+        self.navigator.reset(self._batch.task_of(self._copy).goal or nearest, forget_map)
         self._ids = {}
 
     def act(self, observation: Mapping[str, Array], info: Mapping[str, Any]) -> int:
@@ -62,6 +64,11 @@ class Baseline:
 def _require_parts(observation: Any) -> None:
     if not isinstance(observation, Mapping) or not {"goal", "position", "walls"} <= {*observation}:
         raise SidestepError("a baseline needs the environment's own observation, not a wrapper's")
+    if np.shape(observation["position"]) != (2,):
+        raise SidestepError(
+            "a baseline plays one copy of a vector: make a Baseline(envs, copy=i) for each, "
+            "and give it {name: rows[i] for name, rows in observations.items()}"
+        )
 
 
 def _marks(observation: Mapping[str, Array], name: str) -> dict[Cell, Move]:

@@ -1,5 +1,8 @@
-"""Copies of one task: the state that single and vector environments share."""
+"""Copies of an environment: the state that single and vector environments share."""
 
+import reprlib
+from collections.abc import Mapping
+from copy import deepcopy
 from typing import Any
 
 import numpy as np
@@ -10,9 +13,12 @@ from sidestep.core import checks
 from sidestep.core.errors import SidestepError
 from sidestep.core.grid import BLOCKED, FIRST_DIAGONAL, MOVES, UNSEEN
 from sidestep.core.random import derive_seed
-from sidestep.envs.stepping import EPISODE, RESULT, RULES, Copies, Shared, advance
-from sidestep.envs.tasks import TASKS, Task
-from sidestep.jit.kernels import Array, new_record
+from sidestep.core.terrain import MAX_COST
+from sidestep.envs import stepping
+from sidestep.envs.pool import TaskPool
+from sidestep.envs.stepping import EPISODE, IDLE, RESTART, RESULT, RULES, Copies, Stage
+from sidestep.envs.tasks import Task
+from sidestep.jit.kernels import Array, Interpreted
 from sidestep.render.still import still_frame
 from sidestep.world.crowd import mover_cells
 
@@ -20,27 +26,35 @@ Observation = dict[str, Array]
 
 MAX_COPIES = 2**20
 MAX_BYTES = 2**32  # of all copies' state and observations together
-RENDERING: dict[str, Any] = {"render_modes": ["rgb_array"], "render_fps": 10}
+NO_COSTS, NO_SLOPES = np.zeros((0, 0), np.float32), np.zeros((0, 0), np.uint8)
 
 
-def new_task(name: str, render_mode: str | None, settings: dict[str, Any]) -> Task:
-    if render_mode is not None:
-        checks.one_of(render_mode, "render_mode", RENDERING["render_modes"])
-    return TASKS[checks.one_of(name, "task", TASKS)](**settings)
-
-
-def refuse_options(options: dict[str, Any] | None) -> None:
-    if options:
-        raise SidestepError(f"unknown reset options {list(options)}: settings go to `make`")
+def as_options(options: Any, *further: str) -> dict[str, Any]:
+    """The options of `reset`, without those that are None."""
+    if not isinstance(options, Mapping | None):
+        raise SidestepError(
+            f"options must be like {{'start': (0, 0)}}, not {reprlib.repr(options)}"
+        )
+    known, given = ("start", "goal", *further), (options or {}).items()
+    return {checks.one_of(name, "option", known): it for name, it in given if it is not None}
 
 
 class Batch:
-    def __init__(self, task: Task, count: int) -> None:
+    """Copies step in one compiled call. One with a task or a habit of its own steps apart."""
+
+    def __init__(self, pool: TaskPool, count: int) -> None:
         checks.whole_number(count, "num_envs", 1, MAX_COPIES)
-        self.task, self.copies = task, _copy(task, count)
-        self._arguments = tuple(_share(task)), tuple(self.copies)
-        copies, farthest = self.copies, max(task.simulation.map.size)
+        self.pool, self.copies = pool, _new_copies(pool.sample, count)
+        habit = pool.sample.simulation.world.habit
+        is_plugged = isinstance(habit, Interpreted)  # it may remember things, so each needs its own
+        self._habits = [habit, *(deepcopy(habit) for _ in range(1, count))] if is_plugged else []
+        self._all_apart = is_plugged or not pool.is_fixed
+        self._common = self._new_stage(pool.sample, 0, 0 if self._all_apart else count)
+        self._arguments = tuple(self._common), tuple(self.copies)
+        self._apart: dict[int, tuple[Task, Stage]] = {}
+        copies, farthest = self.copies, max(pool.size)
         parts = {
+            "costs": (copies.costs_seen, 0, MAX_COST),
             "goal": (copies.goal, -farthest, farthest),
             "intents": (copies.intents_seen, 0, 1),
             "movers": (copies.movers_seen, 0, 1),
@@ -56,19 +70,37 @@ class Batch:
             }
         )
 
-    def seed(self, copy: int, seed: int | None, rng: np.random.Generator) -> None:
-        """Its episodes will have the movers of `Simulation(seed=seed)`'s trips, in order.
+    def restart(self, seeds: Mapping[int, int | None], ends: Mapping[str, Any]) -> None:
+        """Begin an episode in each copy that `seeds` lists, with the start and goal in `ends`.
 
-        Without a seed a copy goes on to its next episode, or if it has had none, takes `rng`'s.
+        A copy's episodes have the movers of `Simulation(seed=seed)`'s trips, in order. With None
+        for a seed, it goes on to the next.
         """
-        episode = self.copies.episodes[copy]
-        if seed is not None or not episode["begun"]:
-            seed = int(rng.integers(2**63)) if seed is None else seed
-            episode["seed"], episode["begun"] = derive_seed(seed, "world"), 0
+        episodes, actions = self.copies.episodes, self.copies.actions
+        before = episodes.copy() if ends else episodes
+        actions[:] = IDLE
+        for copy, seed in seeds.items():
+            actions[copy] = RESTART
+            if seed is not None:
+                episodes["seed"][copy], episodes["begun"][copy] = derive_seed(seed, "world"), 0
+        try:
+            if ends:
+                self._advance_apart(ends)
+        except SidestepError:
+            episodes[:] = before
+            raise
+        self.advance()
 
     def advance(self) -> None:
         """Carry out `copies.actions`."""
-        advance(*self._arguments)
+        if self._all_apart or self._apart:
+            self._advance_apart({})
+        if not self._all_apart:
+            stepping.advance(*self._arguments)
+
+    def task_of(self, copy: int) -> Task:
+        """That of its present episode."""
+        return self._apart[copy][0] if copy in self._apart else self.pool.sample
 
     def observation(self, copy: int) -> Observation:
         return {name: rows[copy].copy() for name, rows in self.observations.items()}
@@ -78,40 +110,72 @@ class Batch:
             raise SidestepError("no episode has begun: call `reset` first")
 
     def frame(self, copy: int) -> NDArray[np.uint8]:
-        episode, simulation = self.copies.episodes[copy], self.task.simulation
-        crowd = simulation.world.crowd._replace(movers=self.copies.movers[copy])
-        goals = self.task.goals[episode["first_goal"] :][: episode["goal_count"]].tolist()
-        position = self.copies.position[copy].tolist()
-        return still_frame(simulation.map.blocked, position, goals, mover_cells(crowd))
+        episode, task = self.copies.episodes[copy], self.task_of(copy)
+        crowd = task.simulation.world.crowd._replace(movers=self.copies.movers[copy])
+        goals = task.goals[episode["first_goal"] :][: episode["goal_count"]].tolist()
+        (width, height), blocked = self.pool.size, task.simulation.map.blocked
+        margins = (0, height - blocked.shape[0]), (0, width - blocked.shape[1])
+        walls = np.pad(blocked, margins, constant_values=True)  # a film's frames have one size
+        return still_frame(walls, self.copies.position[copy].tolist(), goals, mover_cells(crowd))
+
+    def _advance_apart(self, ends: Mapping[str, Any]) -> None:
+        """Give each new episode its task. Then advance the copies that are apart, and idle them."""
+        actions, episodes, results = self.copies[:3]
+        begins = (actions == RESTART) | results["terminated"] | results["truncated"]
+        tasks = {
+            copy: self.pool.draw(int(episodes["seed"][copy]), int(episodes["begun"][copy]), ends)
+            for copy in np.flatnonzero(begins & (actions != IDLE)).tolist()
+        }
+        for copy, task in tasks.items():
+            self._assign(copy, task)
+        for copy, (_, stage) in self._apart.items():
+            if self._habits:
+                stepping.advance_with(self._habits[copy], stage, self.copies)
+            else:
+                stepping.advance(tuple(stage), self._arguments[1])
+            actions[copy] = IDLE
+
+    def _assign(self, copy: int, task: Task) -> None:
+        crowd = task.simulation.world.crowd  # with no mover placed
+        self.copies.movers[copy], self.copies.episodes["crowd"][copy] = crowd.movers, crowd.state
+        if self._all_apart or task is not self.pool.sample:
+            self._apart[copy] = task, self._new_stage(task, copy, 1)
+        else:
+            self._apart.pop(copy, None)
+            self._common.occupants[copy] = crowd.occupants
+
+    def _new_stage(self, task: Task, first_copy: int, count: int) -> Stage:
+        world, rules = task.simulation.world, np.zeros(1, RULES)
+        for name, value in {
+            **{f"{name}_reward": value for name, value in task.rewards._asdict().items()},
+            "first_move": MOVES.index(task.moves[0]),
+            "max_steps": self.pool.max_steps,
+            "draws_goal": not task.goal,
+            "end_on_collision": task.end_on_collision,
+            "occlusion": world.sensor.occlusion,
+            "announce": world.sensor.announce,
+            "habit": 0 if self._habits else world.habit.choice,
+            "first_copy": first_copy,
+        }.items():
+            rules[name] = value
+        return Stage(
+            rules,
+            world.walls,
+            NO_COSTS if task.costs is None else task.costs,
+            world.crowd.habitat,
+            NO_SLOPES if self._habits else world.habit.slopes,
+            task.starts,
+            task.goals,
+            world.sight.movers,
+            np.repeat(world.crowd.occupants[None], count, axis=0),
+        )
 
 
-def _share(task: Task) -> Shared:
-    walls, crowd, habits, sensor, sight, _ = task.simulation.world
-    rules = new_record(
-        RULES,
-        **{f"{name}_reward": value for name, value in task.rewards._asdict().items()},
-        first_move=MOVES.index(task.moves[0]),
-        max_steps=task.max_steps,
-        draws_goal=task.draws_goal,
-        end_on_collision=task.end_on_collision,
-        occlusion=sensor.occlusion,
-        announce=sensor.announce,
-        habit=habits.choice,
-    )
-    return Shared(
-        np.array([rules]),
-        walls,
-        crowd.habitat,
-        habits.slopes,
-        task.starts,
-        task.goals,
-        sight.movers,
-    )
-
-
-def _copy(task: Task, count: int) -> Copies:
-    _, crowd, _, sensor, sight, _ = task.simulation.world
-    planes = FIRST_DIAGONAL if len(crowd.movers) else 0
+def _new_copies(task: Task, count: int) -> Copies:
+    world = task.simulation.world
+    crowd, square = world.crowd, world.sight.cells.shape
+    moves = len(MOVES) if isinstance(world.habit, Interpreted) else FIRST_DIAGONAL
+    planes = moves if len(crowd.movers) else 0
     episode = np.zeros((), EPISODE)
     episode["crowd"] = crowd.state
     one = Copies(
@@ -119,14 +183,14 @@ def _copy(task: Task, count: int) -> Copies:
         episodes=episode,
         results=np.zeros((), RESULT),
         movers=crowd.movers,
-        occupants=crowd.occupants,
-        walls_seen=sight.cells,
-        movers_seen=np.zeros((planes, *sight.cells.shape), np.int8),
-        intents_seen=np.zeros((planes if sensor.announce else 0, *sight.cells.shape), np.int8),
+        walls_seen=world.sight.cells,
+        movers_seen=np.zeros((planes, *square), np.int8),
+        intents_seen=np.zeros((planes if world.sensor.announce else 0, *square), np.int8),
+        costs_seen=NO_COSTS if task.costs is None else np.zeros(square, np.float32),
         position=np.zeros(2, np.int32),
         goal=np.zeros(2, np.int32),
     )
-    room = MAX_BYTES // sum(array.nbytes for array in one)
+    room = MAX_BYTES // sum(array.nbytes for array in (*one, crowd.occupants))
     if count > room:
         raise SidestepError(f"{count:,} copies are past the limit of 4 GiB, which holds {room:,}")
     return Copies(*(np.repeat(array[None], count, axis=0) for array in one))

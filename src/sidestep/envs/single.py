@@ -8,13 +8,13 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from sidestep.core import checks
 from sidestep.core.errors import SidestepError
-from sidestep.envs.batch import RENDERING, Batch, Observation, new_task, refuse_options
-from sidestep.envs.stepping import RESTART
+from sidestep.envs.batch import Batch, Observation, as_options
+from sidestep.envs.conventions import RENDERING, Conventions, as_gymnasium_seed, as_render_mode
+from sidestep.envs.pool import TaskPool
 
 
-class GridEnv(gymnasium.Env[Observation, Any]):
+class GridEnv(Conventions, gymnasium.Env[Observation, Any]):
     """One of `tasks.TASKS`, which take the `settings` and describe the rules.
 
     `info` says whether the step `collided`, and whether it `is_success`: it reached a goal.
@@ -23,18 +23,20 @@ class GridEnv(gymnasium.Env[Observation, Any]):
     metadata = RENDERING
 
     def __init__(self, task: str, render_mode: str | None = None, **settings: Any) -> None:
-        self.task, self.render_mode = new_task(task, render_mode, settings), render_mode
-        self._batch, self._under_way = Batch(self.task, 1), False
-        self.observation_space = self._batch.observation_space
+        self.render_mode, self._under_way = as_render_mode(render_mode), False
+        self.batch = Batch(TaskPool(task, **settings), 1)
+        self.task = self.batch.pool.sample
+        self.observation_space = self.batch.observation_space
         self.action_space = gymnasium.spaces.Discrete(len(self.task.moves))
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
-        refuse_options(options)
-        super().reset(seed=None if seed is None else checks.as_seed(seed))
-        self._batch.seed(0, seed, self.np_random)
-        observation, *_, info = self._advance(RESTART)
+        """The options `start` and `goal` hold for this episode alone."""
+        ends, seed = as_options(options), None if seed is None else as_gymnasium_seed(seed)
+        super().reset(seed=seed)
+        self.batch.restart({0: self._seed_of_new_generator()}, ends)
+        observation, *_, info = self._outcome()
         return observation, info
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
@@ -49,18 +51,18 @@ class GridEnv(gymnasium.Env[Observation, Any]):
             )
         if not self._under_way:
             raise SidestepError("no episode is under way: call `reset` first")
-        return self._advance(number)
+        self.batch.copies.actions[0] = number
+        self.batch.advance()
+        return self._outcome()
 
     def render(self) -> NDArray[np.uint8] | None:
         if self.render_mode is None:
             return None
-        self._batch.require_reset()
-        return self._batch.frame(0)
+        self.batch.require_reset()
+        return self.batch.frame(0)
 
-    def _advance(self, action: int) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
-        batch = self._batch
-        batch.copies.actions[0] = action
-        batch.advance()
+    def _outcome(self) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+        batch = self.batch
         reward, terminated, truncated, collided, is_success = batch.copies.results.item(0)
         self._under_way = not (terminated or truncated)
         info = {"collided": collided, "is_success": is_success}

@@ -1,13 +1,14 @@
 """Stepping every copy of an environment in one compiled call."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from sidestep.core.grid import FREE
 from sidestep.core.random import STREAM, draw_below
 from sidestep.core.sight import OBSERVER, Sight
-from sidestep.jit.kernels import Array, Record, inline, kernel, record_type
+from sidestep.jit.kernels import Array, Record, composite, inline, kernel, record_type
 from sidestep.world.crowd import CROWD_STATE, Crowd
 from sidestep.world.habits import Habits
 from sidestep.world.sensor import Sensor
@@ -27,6 +28,7 @@ RULES = record_type(
     occlusion=np.bool_,
     announce=np.bool_,
     habit=np.int64,
+    first_copy=np.int64,  # of those that play by these rules
 )
 EPISODE = record_type(
     crowd=CROWD_STATE,
@@ -47,14 +49,18 @@ RESULT = record_type(
 )
 
 
-class Shared(NamedTuple):
+class Stage(NamedTuple):
+    """A task as the kernel takes it, for a run of copies."""
+
     rules: Array  # one RULES
     walls: Array
+    costs: Array  # empty without terrain
     habitat: Array
     slopes: Array  # the habits'
     starts: Array  # int32 (x, y) rows
     goals: Array
     sightings: Array  # scratch
+    occupants: Array  # a row for each of its copies
 
 
 class Copies(NamedTuple):
@@ -64,85 +70,100 @@ class Copies(NamedTuple):
     episodes: Array  # EPISODE
     results: Array  # RESULT
     movers: Array
-    occupants: Array
     walls_seen: Array  # this and the rest are the observation, as `tasks` describes it
     movers_seen: Array
     intents_seen: Array
+    costs_seen: Array
     position: Array
     goal: Array
 
 
 @kernel
-def advance(shared_arrays: tuple[Array, ...], copies_arrays: tuple[Array, ...]) -> None:
-    """Carry out each copy's action. One whose episode has ended begins the next instead.
+def advance(stage_arrays: tuple[Array, ...], copies_arrays: tuple[Array, ...]) -> None:
+    """`advance_with` the stage's built-in habit.
 
     It takes plain tuples of arrays: passing names or a lone record would cost more than a step.
     """
-    shared, copies = Shared(*shared_arrays), Copies(*copies_arrays)
-    rules = shared.rules[0]
-    habits = Habits(rules.habit, shared.slopes)
+    stage = Stage(*stage_arrays)
+    advance_with(Habits(stage.rules[0].habit, stage.slopes), stage, Copies(*copies_arrays))
+
+
+@composite
+def advance_with(habit: Any, stage: Stage, copies: Copies) -> None:
+    """Carry out each copy's action. One whose episode has ended begins the next instead."""
+    rules = stage.rules[0]
     sensor = Sensor(rules.occlusion, rules.announce, False)
-    for copy in range(len(copies.actions)):
+    for row in range(len(stage.occupants)):
+        copy = rules.first_copy + row
         action, episode, result = copies.actions[copy], copies.episodes[copy], copies.results[copy]
         if action == IDLE:
             continue
-        crowd = Crowd(
-            episode.crowd,
-            episode.stream,
-            copies.movers[copy],
-            copies.occupants[copy],
-            shared.habitat,
-        )
-        sight = Sight(episode.observer, copies.walls_seen[copy], shared.sightings)
-        world = World(shared.walls, crowd, habits, sensor, sight, episode.seed)
+        movers, occupants = copies.movers[copy], stage.occupants[row]
+        crowd = Crowd(episode.crowd, episode.stream, movers, occupants, stage.habitat)
+        sight = Sight(episode.observer, copies.walls_seen[copy], stage.sightings)
+        world = World(stage.walls, crowd, habit, sensor, sight, episode.seed)
         begins = action == RESTART or result.terminated or result.truncated
         if begins:
-            _begin(shared, world, episode)
+            x, y = _choose_ends(rules, stage.starts, stage.goals, episode)
+            begin_world(world, episode.begun, x, y)
+            episode.begun += 1
         else:
             step_world(world, rules.first_move + action)
-        gain = _locate(shared, copies, copy)
-        _judge(rules, episode, result, gain)
+        gain = _locate(stage.goals, episode, copies.position[copy], copies.goal[copy])
+        cost = _draw_costs(stage.costs, sight, copies.costs_seen[copy])
+        _judge(rules, episode, result, gain, cost)
         result.reward = 0.0 if begins else result.reward
-        _draw_movers(world, copies.movers_seen[copy], copies.intents_seen[copy])
+        _draw_movers(movers, sight, copies.movers_seen[copy], copies.intents_seen[copy])
 
 
 @inline
-def _begin(shared: Shared, world: World, episode: Record) -> None:
-    stream, starts, goals = episode.stream, shared.starts, shared.goals
+def _choose_ends(rules: Record, starts: Array, goals: Array, episode: Record) -> tuple[int, int]:
+    """Set a new episode's goals, and return its start."""
+    stream = episode.stream
     stream.state = ~episode.seed ^ np.uint64(episode.begun)  # `begin_world` seeds it anew
     start = draw_below(stream, len(starts))
     x, y = np.int64(starts[start, 0]), np.int64(starts[start, 1])
     episode.first_goal, episode.goal_count = 0, len(goals)
-    while shared.rules[0].draws_goal:
+    while rules.draws_goal:
         episode.first_goal, episode.goal_count = draw_below(stream, len(goals)), 1
         if goals[episode.first_goal, 0] != x or goals[episode.first_goal, 1] != y:
             break
-    begin_world(world, episode.begun, x, y)  # type: ignore[arg-type]
-    episode.begun += 1
+    return x, y  # type: ignore[return-value]
 
 
 @inline
-def _locate(shared: Shared, copies: Copies, copy: int) -> float:
+def _locate(goals: Array, episode: Record, position: Array, goal: Array) -> float:
     """Observe the position and the nearest goal. Return the distance gained toward it."""
-    episode, nearest = copies.episodes[copy], math.inf
-    x, y = episode.observer.x, episode.observer.y
-    copies.position[copy, 0], copies.position[copy, 1] = x, y
+    x, y, nearest = episode.observer.x, episode.observer.y, math.inf
+    position[0], position[1] = x, y
     for row in range(episode.first_goal, episode.first_goal + episode.goal_count):
-        dx, dy = shared.goals[row, 0] - x, shared.goals[row, 1] - y
+        dx, dy = goals[row, 0] - x, goals[row, 1] - y
         distance = math.sqrt(dx * dx + dy * dy)
         if distance < nearest:
-            nearest, copies.goal[copy, 0], copies.goal[copy, 1] = distance, dx, dy
+            nearest, goal[0], goal[1] = distance, dx, dy
     gain, episode.distance = episode.distance - nearest, nearest
     return float(gain)
 
 
 @inline
-def _judge(rules: Record, episode: Record, result: Record, gain: float) -> None:
+def _draw_costs(costs: Array, sight: Sight, seen: Array) -> float:
+    """Observe the terrain. Return the cost of the agent's cell."""
+    radius = len(seen) // 2
+    left, top = sight.observer.x - radius, sight.observer.y - radius
+    for row in range(len(seen)):
+        for column in range(len(seen)):
+            is_free = sight.cells[row, column] == FREE
+            seen[row, column] = costs[top + row, left + column] if is_free else 0
+    return float(seen[radius, radius]) if len(seen) else 1.0
+
+
+@inline
+def _judge(rules: Record, episode: Record, result: Record, gain: float, cost: float) -> None:
     result.collided, result.is_success = episode.observer.collided, episode.distance == 0
     result.terminated = result.is_success or (result.collided and rules.end_on_collision)
     result.truncated = not result.terminated and episode.crowd.step >= rules.max_steps
     result.reward = (
-        rules.step_reward
+        rules.step_reward * cost
         + rules.progress_reward * gain
         + rules.collision_reward * result.collided
         + rules.goal_reward * result.is_success
@@ -150,15 +171,15 @@ def _judge(rules: Record, episode: Record, result: Record, gain: float) -> None:
 
 
 @inline
-def _draw_movers(world: World, last_moves: Array, intents: Array) -> None:
+def _draw_movers(movers: Array, sight: Sight, last_moves: Array, intents: Array) -> None:
     for spot in range(last_moves.size):
         last_moves.flat[spot] = 0
     for spot in range(intents.size):
         intents.flat[spot] = 0
-    observer, radius = world.sight.observer, len(world.sight.cells) // 2
+    observer, radius = sight.observer, len(sight.cells) // 2
     for index in range(observer.mover_count):
-        sighting = world.sight.movers[index]
+        sighting = sight.movers[index]
         row, column = sighting.y - observer.y + radius, sighting.x - observer.x + radius
-        last_moves[world.crowd.movers[sighting.id].last_move, row, column] = 1
-        if world.sensor.announce:
+        last_moves[movers[sighting.id].last_move, row, column] = 1
+        if len(intents):
             intents[sighting.intent, row, column] = 1

@@ -6,8 +6,11 @@ A move into a wall leaves the agent where it is.
 An observation is a dict of new arrays. Squares are indexed `[y, x]` and centred on the agent.
     walls: A square of 0 (free), 1 (blocked) or -1 (hidden).
     movers: Five squares, one for each of the first five moves, with a 1 where a mover stands whose
-        last move was that one. Left out if there are no movers.
+        last move was that one. A plug-in habit may move diagonally, and has nine. Left out if there
+        are no movers.
     intents: The same for the move that each will make next. Only if movers announce it.
+    costs: A square of the cost of entering each cell, and 0 at walls and where hidden. Only if the
+        task has terrain.
     position: The agent's `(x, y)`.
     goal: The `(dx, dy)` from the agent to the nearest goal.
 
@@ -17,22 +20,26 @@ An episode terminates on a goal. It is truncated after `max_steps`, by default f
 import os
 import reprlib
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy import ndimage
 
 from sidestep.core import checks
 from sidestep.core.errors import SidestepError, Unreachable
 from sidestep.core.grid import MOVES, Cell, Move
 from sidestep.core.map import Map, as_map
+from sidestep.formats.costs import CostSource, with_costs
 from sidestep.jit.kernels import Array
 from sidestep.simulation.arena import paper_arena
 from sidestep.simulation.journey import MAX_NUMBER
 from sidestep.simulation.places import open_map
 from sidestep.simulation.simulation import Simulation
 from sidestep.world import generators
-from sidestep.world.habits import HABITS
+from sidestep.world.plugins import Habit
+
+STEPS_PER_CELL = 4
 
 
 class Rewards(NamedTuple):
@@ -40,8 +47,12 @@ class Rewards(NamedTuple):
 
     goal: float = 0.0
     collision: float = 0.0
-    step: float = 0.0
+    step: float = 0.0  # times the cost of the cell on which the step ends
     progress: float = 0.0  # for each cell of Euclidean distance gained toward the goal
+
+
+def _no_cells() -> Array:
+    return np.zeros((0, 2), np.int32)
 
 
 @dataclass(frozen=True)
@@ -49,36 +60,40 @@ class Task:
     simulation: Simulation  # the pattern for every copy
     moves: tuple[Move, ...]  # each action's
     rewards: Rewards
-    starts: Array  # (x, y) rows; each episode draws one
-    goals: Array
-    draws_goal: bool  # each episode draws one of `goals`; otherwise any of them counts
+    costs: Array | None
+    regions: Array  # [y, x]: cells that connect share a number, and walls have 0
     max_steps: int
     end_on_collision: bool
+    start: Cell | None = None  # None if each episode draws its own
+    goal: tuple[Cell, ...] = ()  # any of them counts; none if each episode draws its own
+    starts: Array = field(default_factory=_no_cells)  # (x, y) rows: `start`, or all to draw from
+    goals: Array = field(default_factory=_no_cells)
 
 
 def crowd(
     map: Any = None,
     movers: int = 8,
-    habit: str = "random",
+    habit: str | Habit = "random",
     *,
     moves: int = 4,
     sight: int = 3,
     occlusion: bool = False,
     announce: bool = False,
+    costs: CostSource | None = None,
     **episode: Any,
 ) -> Task:
     """`Sidestep/Crowd-v0`: cross a map among movers. By default it is 16 x 16, open and unmarked.
 
     Actions: 5, or 9 with `moves=8`.
-    Rewards: 1 on a goal, -1 for a collision, and -0.01 for every step.
+    Rewards: 1 on a goal, -1 for a collision, and -0.01 for every step, times its terrain's cost.
     """
     world = _open_map(np.zeros((16, 16), bool) if map is None else map)
-    habit = checks.one_of(habit, "habit", HABITS)
+    world, terrain = (world, None) if costs is None else with_costs(world, costs)
     simulation = Simulation(
         world, movers, habit, sight=sight, occlusion=occlusion, announce=announce
     )
     rewards = Rewards(goal=1, collision=-1, step=-0.01)
-    return _task(simulation, MOVES[: checks.move_count(moves) + 1], rewards, **episode)
+    return _task(simulation, MOVES[: checks.move_count(moves) + 1], rewards, terrain, **episode)
 
 
 def maze(map: Any = None, *, sight: int = 1, **episode: Any) -> Task:
@@ -88,7 +103,7 @@ def maze(map: Any = None, *, sight: int = 1, **episode: Any) -> Task:
     Rewards: 1 on a goal.
     """
     world = generators.maze(13, 13) if map is None else _open_map(map)
-    return _task(Simulation(world, sight=sight), MOVES[1:5], Rewards(goal=1), **episode)
+    return _task(Simulation(world, sight=sight), MOVES[1:5], Rewards(goal=1), None, **episode)
 
 
 def double_action(movers: int = 50, *, announce: bool = True, **episode: Any) -> Task:
@@ -98,7 +113,7 @@ def double_action(movers: int = 50, *, announce: bool = True, **episode: Any) ->
     Rewards: The paper's -10 for a collision, and its goal seeking: the distance gained.
     """
     simulation = paper_arena(movers, announce=announce)
-    return _task(simulation, MOVES[:5], Rewards(collision=-10, progress=1), **episode)
+    return _task(simulation, MOVES[:5], Rewards(collision=-10, progress=1), None, **episode)
 
 
 TASKS: dict[str, Callable[..., Task]] = {
@@ -106,6 +121,17 @@ TASKS: dict[str, Callable[..., Task]] = {
     "Maze": maze,
     "DoubleAction": double_action,
 }
+
+
+def with_ends(task: Task, start: Any = None, goal: Any = None) -> Task:
+    """The task with another start, or goal, or both."""
+    world = task.simulation.map
+    start = (
+        task.start if start is None else checks.as_cell(start, "start", world.size, world.blocked)
+    )
+    goal = task.goal if goal is None else checks.as_goals(goal, world.size, world.blocked)
+    starts, goals = _ends(world, task.regions, (start,) if start else (), goal)
+    return replace(task, start=start, goal=goal, starts=starts, goals=goals)
 
 
 def _open_map(source: Any) -> Map:
@@ -116,28 +142,31 @@ def _task(
     simulation: Simulation,
     moves: tuple[Move, ...],
     usual_rewards: Rewards,
+    terrain: Array | None,
+    /,
     *,
     start: Cell | None = None,
     goal: Any = None,
+    random_trips: bool = False,
     rewards: Mapping[str, float] | None = None,
     max_steps: int | None = None,
     end_on_collision: bool = False,
 ) -> Task:
     world = simulation.map
-    start = world.start if start is None else start
-    goal = (world.goals or None) if goal is None else goal
-    starts = () if start is None else (checks.as_cell(start, "start", world.size, world.blocked),)
-    goals = () if goal is None else checks.as_goals(goal, world.size, world.blocked)
-    limit = 4 * int(np.sum(~world.blocked)) if max_steps is None else max_steps
-    return Task(
+    if not checks.flag(random_trips, "random_trips"):
+        start = world.start if start is None else start
+        goal = (world.goals or None) if goal is None else goal
+    limit = STEPS_PER_CELL * int(np.sum(~world.blocked)) if max_steps is None else max_steps
+    task = Task(
         simulation,
         moves,
         _changed(usual_rewards, {} if rewards is None else rewards),
-        *_ends(world, starts, goals),
-        draws_goal=not goals,
-        max_steps=checks.whole_number(limit, "max_steps", 1, MAX_NUMBER),
-        end_on_collision=checks.flag(end_on_collision, "end_on_collision"),
+        terrain,
+        ndimage.label(~world.blocked)[0],  # a diagonal needs its sides free, so joins no more
+        checks.whole_number(limit, "max_steps", 1, MAX_NUMBER),
+        checks.flag(end_on_collision, "end_on_collision"),
     )
+    return with_ends(task, start, goal)
 
 
 def _changed(rewards: Rewards, changes: Any) -> Rewards:
@@ -148,11 +177,10 @@ def _changed(rewards: Rewards, changes: Any) -> Rewards:
     return rewards._replace(**changes)
 
 
-def _ends(world: Map, starts: tuple[Cell, ...], goals: tuple[Cell, ...]) -> tuple[Array, Array]:
+def _ends(
+    world: Map, regions: Array, starts: tuple[Cell, ...], goals: tuple[Cell, ...]
+) -> tuple[Array, Array]:
     """Rows for the starts and the goals. Those not given are all the cells that connect."""
-    from scipy import ndimage
-
-    regions, _ = ndimage.label(~world.blocked)  # a diagonal needs its sides free, so joins no more
     start_regions, goal_regions = ({regions[y, x] for x, y in cells} for cells in (starts, goals))
     if starts and goals:
         if starts[0] in goals:
