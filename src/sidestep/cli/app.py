@@ -1,14 +1,17 @@
 """The `sidestep` program: finds the commands, and turns errors into exit statuses."""
 
 import atexit
+import codecs
 import errno
 import gc
 import io
 import pkgutil
 import sys
+import unicodedata
 import warnings
 from importlib import import_module
 from types import ModuleType
+from typing import Any
 
 import typer
 
@@ -33,11 +36,18 @@ def group(package: ModuleType, summary: str | None) -> typer.Typer:
     return app
 
 
+def _plain_stand_in(error: Any) -> tuple[str, int]:
+    """For characters that the output's code page lacks, such as the no-break space in cp932."""
+    plain = unicodedata.normalize("NFKC", error.object[error.start : error.end])
+    return plain.encode("ascii", "replace").decode(), error.end
+
+
 def main() -> None:
     atexit.register(gc.freeze)  # or Python would search all of Numba for garbage on its way out
     warnings.showwarning = lambda message, *_: report_warning(str(message))
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # a code page may lack a character that we print
+        codecs.register_error("plain", _plain_stand_in)
+        sys.stdout.reconfigure(errors="plain")
     try:
         group(commands, SUMMARY)(prog_name="sidestep")
     except SidestepError as error:
