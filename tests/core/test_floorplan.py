@@ -1,3 +1,5 @@
+from unittest import mock
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -5,6 +7,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
 from sidestep import Map, SidestepError
+from sidestep.core import floorplan
 from sidestep.core.floorplan import coarsen, inflate
 
 WALLS = arrays(bool, array_shapes(min_dims=2, max_dims=2, max_side=16), fill=st.just(False))
@@ -17,6 +20,14 @@ def test_inflating_blocks_the_cells_where_the_disc_would_overlap_a_wall(blocked,
     for cell in np.ndindex(blocked.shape):
         distance = 0.1 * np.hypot(*(np.abs(walls - cell) - 0.5).clip(0).T).min()
         assert inflated[cell] == (blocked[cell] or distance < radius)
+
+
+@given(WALLS, st.sampled_from([0.04, 0.1, 0.16, 0.27]))
+def test_inflating_in_bands_changes_nothing(blocked, radius):
+    world = Map(blocked, resolution=0.1)
+    whole = inflate(world, radius).blocked
+    with mock.patch.object(floorplan, "BAND_CELLS", 1):
+        assert np.array_equal(inflate(world, radius).blocked, whole)
 
 
 @given(WALLS, st.sampled_from([0.1, 0.15, 0.2, 0.3, 0.37]))

@@ -44,6 +44,8 @@ FORMS = {
     "unknown names": "a b c d\n" + table(separator=" "),
     "named columns": "# y,note,ped_id,pos_x,frame\n"
     + table([(y, '"a, b"', p, x, f) for f, p, x, y in ROWS], ","),
+    "many labels": "frame,id,x,y,a,b,c,d,e\n"
+    + table([(*row, "R&amp;D", *"bcde") for row in ROWS], ","),
     "quoted": table([[f'"{value}"' for value in row] for row in ROWS], ","),
     "repeated and reversed": table(ROWS[::-1] + ROWS[:1]),
     "obsmat": obsmat(),

@@ -54,3 +54,7 @@ def test_a_damaged_maze_is_refused_or_read_as_written(read, text):
     rows = text.replace(",", " ").split()[-len(world.blocked) :]
     assert len(rows) >= len(ROWS)
     assert world.blocked.tolist() == [[letter in "B#" for letter in row] for row in rows]
+
+
+def test_excels_separator_line_is_skipped(read):
+    assert read("sep=;\nS;#\n.;G\n").blocked.tolist() == [[False, True], [False, False]]

@@ -1,9 +1,8 @@
-import contextlib
 import math
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 
 from sidestep import Navigator, SidestepError, Simulation
@@ -34,6 +33,16 @@ class ThroughAct:
 
     def __init__(self, navigator):
         self.reset, self.act, self.moves = navigator.reset, navigator.act, navigator.design.moves
+
+
+class Diagonal:
+    moves = 8
+
+    def reset(self, goal, forget_map):
+        pass
+
+    def act(self, **observation):
+        return 1, 1
 
 
 def walk_by_hand(simulation, navigator, trip, number):
@@ -121,24 +130,64 @@ def test_random_trips_can_be_made_and_more_only_adds(seed):
     assert all(0 < distances(blocked, [goal])[y, x] < math.inf for (x, y), goal in trips)
 
 
-OPTIONS = ["world", "movers", "habit", "sight", "occlusion", "habitat", "max_steps", "seed"]
+def is_whole(value, least, most):
+    is_integer = isinstance(value, int | np.integer) and not isinstance(value, bool)
+    return is_integer and least <= value <= most
+
+
+def is_flag(value):
+    return isinstance(value, bool | np.bool_)
+
+
+# For each argument, whether a value must be accepted. None where junk may be valid by chance.
+SETTINGS = {
+    "world": lambda value: None,
+    "movers": lambda value: is_whole(value, 0, 15),
+    "habit": lambda value: isinstance(value, str) and value == "lanes",
+    "sight": lambda value: is_whole(value, 1, 256),
+    "occlusion": is_flag,
+    "habitat": lambda value: value is None,
+    "max_steps": lambda value: value is None or is_whole(value, 1, 2**62),
+    "seed": lambda value: is_whole(value, 0, 2**63 - 1),
+}
+ARGUMENTS = {
+    "agent": lambda value: False,
+    "trips": lambda value: None,
+    "first": lambda value: is_whole(value, 0, 2**62),
+    "forget_map": lambda value: value is None or is_flag(value),
+}
 
 
 @settings(max_examples=150)
-@given(st.sampled_from(OPTIONS), JUNK)
-def test_junk_for_a_setting(name, value):
-    with contextlib.suppress(SidestepError):
+@given(st.sampled_from(list(SETTINGS)), JUNK)
+@example("habit", "lanes")
+@example("movers", 15)
+@example("movers", 16)
+def test_junk_for_a_setting_is_refused_and_sense_is_not(name, value):
+    try:
         simulation = Simulation(**{"world": np.zeros((4, 4)), name: value})
         simulation.begin((0, 0))
+    except SidestepError:
+        assert not SETTINGS[name](value)
+    else:
+        assert SETTINGS[name](value) is not False
         assert simulation.observe()["position"] == (0, 0)
 
 
 @settings(max_examples=150)
-@given(st.sampled_from(["agent", "trips", "first", "forget_map"]), JUNK)
-def test_junk_for_a_run(name, value):
-    arguments = {"agent": Navigator((4, 4), (3, 3)), "trips": [((0, 0), (3, 3))], name: value}
-    with contextlib.suppress(SidestepError):
-        assert all(result.arrived for result in Simulation(np.zeros((4, 4))).run(**arguments))
+@given(st.sampled_from(list(ARGUMENTS)), JUNK)
+@example("first", 7)
+@example("forget_map", True)
+def test_junk_for_a_run_is_refused_and_sense_is_not(name, value):
+    assume(name != "trips" or getattr(value, "shape", None) != ())
+    arguments = {"agent": Diagonal(), "trips": [((0, 0), (3, 3))], name: value}
+    try:
+        results = Simulation(np.zeros((4, 4))).run(**arguments)
+    except SidestepError:
+        assert not ARGUMENTS[name](value)
+    else:
+        assert ARGUMENTS[name](value) is not False
+        assert name == "trips" or [result.steps for result in results] == [3]
 
 
 def test_misuse_is_explained():

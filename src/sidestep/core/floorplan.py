@@ -11,32 +11,31 @@ from sidestep.core.errors import SidestepError
 from sidestep.core.map import Map, cell_size_of
 
 ROUNDING = 1e-6  # of a cell: 0.3 / 0.1 is not quite 3
-
-
-def clearance(world: Map, reach: float) -> NDArray[np.float32]:
-    """Metres from each cell's centre to the nearest edge of a wall, or `reach` if that is less."""
-    size, (width, height) = cell_size_of(world), world.size
-    rows = np.arange(height, dtype=np.float32)[:, None]
-    above = rows - np.maximum.accumulate(np.where(world.blocked, rows, np.float32(-1)))
-    below = np.minimum.accumulate(np.where(world.blocked, rows, np.float32(height))[::-1])[::-1]
-    in_column = (np.minimum(above, below - rows) - 0.5).clip(0, min(reach / size, height)) ** 2
-    padded = np.pad(in_column, ((0, 0), (1, 1)))
-    squared = padded.copy()
-    for shift in range(1, width + 1):
-        across = np.float32((shift - 0.5) ** 2)
-        if across >= squared.max():
-            break
-        np.minimum(squared[:, shift:], padded[:, :-shift] + across, out=squared[:, shift:])
-        np.minimum(squared[:, :-shift], padded[:, shift:] + across, out=squared[:, :-shift])
-    metres: NDArray[np.float32] = np.sqrt(squared[:, 1:-1]) * np.float32(size)
-    return metres
+BAND_CELLS = 2**19  # inflated at a time, as the distance transform takes about 100 bytes for each
 
 
 def inflate(world: Map, radius: float) -> Map:
     """Block every cell at whose centre a disc of `radius` metres would overlap a wall."""
-    radius, size = checks.real_number(radius, "radius", 0, 1e6), cell_size_of(world)
-    too_close = clearance(world, radius + size) < radius * (1 - ROUNDING)
-    return replace(world, blocked=world.blocked | too_close)
+    reach = checks.real_number(radius, "radius", 0, 1e6) / cell_size_of(world)
+    blocked, margin = world.blocked.copy(), math.ceil(reach)
+    band = max(BAND_CELLS // world.size[0], 4 * margin)
+    for top in range(0, len(blocked), band):
+        first = max(top - margin, 0)
+        distances = _wall_distances(world.blocked[first : top + band + margin])
+        blocked[top : top + band] |= distances[top - first :][:band] < reach * (1 - ROUNDING)
+    return replace(world, blocked=blocked)
+
+
+def _wall_distances(blocked: NDArray[np.bool_]) -> NDArray[np.float64]:
+    """Cells from each centre to the nearest wall's edge, which lies on the grid of half cells."""
+    from scipy import ndimage
+
+    free = np.pad(~blocked, 1).repeat(2, axis=0).repeat(2, axis=1)
+    points = free[1:, 1:] & free[1:, :-1] & free[:-1, 1:] & free[:-1, :-1]
+    nearest = ndimage.distance_transform_edt(points, return_distances=False, return_indices=True)
+    y, x = np.ogrid[2 : len(points) - 1 : 2, 2 : points.shape[1] - 1 : 2]
+    rows, columns = nearest[:, 2:-1:2, 2:-1:2]
+    return np.asarray(np.sqrt((rows - y) ** 2 + (columns - x) ** 2) / 2)
 
 
 def coarsen(world: Map, cell_size: float) -> Map:

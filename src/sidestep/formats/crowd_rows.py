@@ -19,6 +19,7 @@ from sidestep.formats.letters import Lines
 MAX_LINE = 10_000  # characters
 MAX_VALUE = 1e19  # a Unix time in nanoseconds fits
 MAX_PREAMBLE = 100  # lines above the table that are searched for its header
+TRACK_KEYS = frozenset("fpxy")
 MISSING = "?"  # TrajNet's mark for a position withheld
 NUMBER = re.compile(r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d+)?", re.IGNORECASE | re.ASCII)
 # A comment or a Markdown fence, but not a row that begins with a spreadsheet's #N/A or #DIV/0!.
@@ -64,8 +65,10 @@ def _read_columns(
     path: AnyPath, body: Lines, separator: str | None, columns: tuple[int, ...], width: int
 ) -> NDArray[np.float64]:
     """A row for each line. A missing position is NaN."""
+    unread: dict[Any, Any] = dict.fromkeys({*range(width)} - {*columns}, len)  # any text will do
     with contextlib.suppress(ValueError):  # NumPy is much faster, but takes only plain numbers
-        table = np.loadtxt([line for _, line in body], comments=None, delimiter=separator, ndmin=2)
+        texts = [line for _, line in body]
+        table = np.loadtxt(texts, comments=None, delimiter=separator, converters=unread, ndmin=2)
         if table.shape[1] == width and (np.abs(table) <= MAX_VALUE).all():
             return table[:, columns]
     rows = []
@@ -90,15 +93,20 @@ def _is_empty(path: AnyPath, number: int, line: str) -> bool:
 
 def _is_data(line: str) -> bool:
     """Half numbers is enough: a faulty first row must be reported, not skipped as a title."""
-    fields = _split(line, _separator(line))
-    numbers = sum(bool(NUMBER.fullmatch(field)) or field == MISSING for field in fields)
-    return not REMARK.match(line) and numbers >= max(2, len(fields) / 2)
+    separator = _separator(line)
+    fields = _split(line, separator)
+    enough = min(4, len(fields) / 2) if separator else len(fields) / 2  # the rest may be labels
+    return not REMARK.match(line) and _count_numbers(fields) >= max(2, enough)
+
+
+def _count_numbers(fields: list[str]) -> int:
+    return sum(bool(NUMBER.fullmatch(field)) or field == MISSING for field in fields)
 
 
 def _separator(line: str) -> str | None:
     """None stands for any white space, between numbers that may have decimal commas."""
     for mark in ";|":
-        if mark in line:
+        if mark in line and _count_numbers(_split(line, mark)) >= _count_numbers(line.split(",")):
             return mark
     words = line.replace('"', "").split()
     if "," in line and not (len(words) > 3 and all(map(NUMBER.fullmatch, words))):
@@ -162,8 +170,10 @@ def _split_header(line: str, separator: str | None) -> list[str]:
     return _split(line, separator if separator and separator in line else _separator(line))
 
 
-def _number(path: AnyPath, line: int, field: str) -> float:
-    field = field.replace("\N{MINUS SIGN}", "-")
+def _number(path: AnyPath, line: int, field: Any) -> float:
+    if type(field) in (int, float) and abs(field) <= MAX_VALUE:
+        return float(field)
+    field = str(field).replace("\N{MINUS SIGN}", "-")
     value = float(field.replace(",", ".")) if NUMBER.fullmatch(field) else math.inf
     if abs(value) > MAX_VALUE:
         raise file_error(path, f"expected a number, not {field[:40]!r}", line)
@@ -179,17 +189,17 @@ def parse_ndjson(path: AnyPath, lines: Lines) -> Rows:
         if "scene" in entry:
             scene = entry["scene"]
             if isinstance(scene, dict) and scene.get("fps") is not None:
-                stated = _number(path, number, str(scene["fps"]))
+                stated = _number(path, number, scene["fps"])
                 if stated <= 0 or rate not in (None, stated):
                     raise file_error(path, "fps must be positive, and alike in all scenes", number)
                 rate = stated
             continue
         track = entry.get("track")
-        if not isinstance(track, dict) or not track.keys() >= set("fpxy"):
+        if not isinstance(track, dict) or not track.keys() >= TRACK_KEYS:
             raise file_error(path, 'expected a "scene", or a "track" with f, p, x and y', number)
         is_forecast = track.get("prediction_number") is not None
         if not is_forecast and MISSING not in (track["x"], track["y"]):
-            values.append([_number(path, number, str(track[key])) for key in "fpxy"])
+            values.append([_number(path, number, track[key]) for key in "fpxy"])
             numbers.append(number)
     if not values:
         raise file_error(path, "holds no tracks")

@@ -41,8 +41,8 @@ def _cells(path: AnyPath, number: int, line: str) -> str:
     """`B . G` is three cells. In `#  ##` the spaces may be cells, so they stay, to be refused."""
     if len(line) > MAX_LINE:
         raise file_error(path, f"the row is past the limit of {MAX_SIDE} cells", number)
-    row = line.replace('"', "").strip(" \t,;")
-    cells = SEPARATOR.split(row)
+    row = line.replace('"', "").removeprefix("sep=").strip(" \t,;")  # Excel's hint is no row
+    cells = SEPARATOR.split(row) if any(mark in row for mark in " \t,;") else [row]
     if any(len(cell) > 1 for cell in cells):
         return row
     if row and "" in cells:

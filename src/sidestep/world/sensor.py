@@ -50,17 +50,22 @@ def _is_hidden(walls: Array, x: int, y: int, dx: int, dy: int) -> bool:
     steps = max(abs(dx), abs(dy))
     for rounding in (steps - 1, steps):
         column, row, is_cut = x, y, False
-        for step in range(1, steps + 1):
-            next_column = x + (2 * dx * step + rounding) // (2 * steps)
-            next_row = y + (2 * dy * step + rounding) // (2 * steps)
+        x_error = y_error = rounding  # Bresenham's, from 0 to 2 * steps
+        for _ in range(steps):
+            x_error, y_error = x_error + 2 * dx, y_error + 2 * dy
+            right = int(x_error >= 2 * steps) - int(x_error < 0)
+            down = int(y_error >= 2 * steps) - int(y_error < 0)
+            x_error, y_error = x_error - 2 * steps * right, y_error - 2 * steps * down
             # Walls that touch at a corner leave no gap.
-            is_pinched = _is_wall(walls, next_column, row) and _is_wall(walls, column, next_row)
+            is_pinched = _is_wall(walls, column + right, row) and _is_wall(
+                walls, column, row + down
+            )
             is_cut = _is_wall(walls, column, row) or is_pinched
             if is_cut:
                 break
-            column, row = next_column, next_row
-        if not is_cut:
-            return False
+            column, row = column + right, row + down
+        if not is_cut or steps % 2:  # a line of odd length grazes nothing
+            return is_cut
     return True
 
 
