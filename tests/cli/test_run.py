@@ -143,3 +143,12 @@ def test_ctrl_c_stops_an_endless_trip_without_a_traceback(tmp_path):
             process.kill()
             os.close(screen)
             os.close(terminal)
+
+
+def test_a_scenario_runs_without_the_problems_that_end_in_water(cli, tmp_path):
+    (tmp_path / "a.map").write_text("type octile\nheight 1\nwidth 4\nmap\n...W\n")
+    (tmp_path / "a.scen").write_text("".join(f"0 a.map 4 1 0 0 {x} 0 {x}\n" for x in (1, 3, 2)))
+    done = cli("run", "a.map", "--scen", "a.scen", "--trips", 3, "--json")
+    result = json.loads(done.stdout)
+    assert (done.returncode, result["trips"], result["steps"]) == (0, 2, 3)
+    assert "1 of 3 problems" in done.stderr

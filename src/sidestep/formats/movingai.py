@@ -89,13 +89,18 @@ def _parse_header(path: AnyPath, lines: Lines) -> tuple[tuple[int, int], Lines]:
 
 
 def load_scenario(path: AnyPath, world: Map, count: int | None = None) -> list[Problem]:
-    """The first `count` problems of a `.scen` file that fit its map, or all that do.
-
-    Those with an end on a wall or off the map are left out, with a warning. The whole file is
-    refused if most are like that, or if it fits far better with x and y swapped.
-    """
+    """The first `count` problems of a `.scen` file that fit its map, or all that do."""
     if count is not None:
         checks.whole_number(count, "the number of problems", 1, MAX_LINES)
+    return sift_scenario(path, world)[0][:count]
+
+
+def sift_scenario(path: AnyPath, world: Map) -> tuple[list[Problem], int]:
+    """The problems that fit the map, and how many were left out, with a warning.
+
+    Those have an end on a wall or off the map. The whole file is refused if most are like that, or
+    if it fits far better with x and y swapped.
+    """
     world = as_map(world)
     numbers, problems = zip(*_read_problems(path, world), strict=True)
     ends = np.array([(*start, *goal) for start, goal, _ in problems]).reshape(-1, 2, 2)
@@ -108,9 +113,9 @@ def load_scenario(path: AnyPath, world: Map, count: int | None = None) -> list[P
             hint = "Are x and y swapped?" if fits_swapped else "Is it for another map?"
             raise file_error(path, f"{share}, and this is the first. {hint}", first)
         warnings.warn(
-            f"{path}: {share}, and are left out (the first on line {first})", stacklevel=2
+            f"{path}: {share}, and are left out (the first on line {first})", stacklevel=3
         )
-    return list(itertools.compress(problems, fits))[:count]
+    return list(itertools.compress(problems, fits)), misfits
 
 
 def _are_free(ends: NDArray[np.int64], world: Map) -> NDArray[np.bool_]:

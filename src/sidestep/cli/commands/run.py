@@ -84,13 +84,13 @@ def command(
         movers = DEMO_MOVERS if movers is None else movers
         replay = replay or (None if as_json else DEMO_REPLAY)
     checks.whole_number(trips, "--trips", 1, MAX_TRIPS)
-    checks.whole_number(replay_trip, "--replay-trip", 0, trips - 1)
     if replay:
         check_replay_path(replay)
     if save:
         check_writable(save)
     world = places.open_map(map_name, radius, cell_size)
     itinerary = _itinerary(world, start, goal, scen, trips, seed)
+    checks.whole_number(replay_trip, "--replay-trip", 0, len(itinerary) - 1)
     given = {"agent": agent, "moves": moves, "caution": caution, "predictor": predictor}
     settings: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
 
@@ -110,7 +110,7 @@ def command(
 
         def results() -> "Iterator[TripResult]":
             for number, trip in enumerate(itinerary):
-                report(number, trips)
+                report(number, len(itinerary))
                 if replay and number == replay_trip:
                     result, recording = simulation.record(navigator, trip, number=number)
                     save_replay(recording, replay)
@@ -147,16 +147,16 @@ def _itinerary(
     world: Map, start: str | None, goal: list[str] | None, scen: Path | None, count: int, seed: int
 ) -> "list[Trip]":
     """From the scenario, the places given or marked on the map, or else drawn at random."""
-    from sidestep.formats.movingai import load_scenario
+    from sidestep.formats.movingai import sift_scenario
     from sidestep.simulation.trips import Trip, random_trips
 
     if scen:
         if start or goal:
             raise SidestepError("give either --scen, or --start and --goal")
-        problems = load_scenario(scen, world, count)
-        if len(problems) < count:
-            raise SidestepError(f"{scen} holds {len(problems)} problems, fewer than {count} trips")
-        return [Trip(problem.start, problem.goal) for problem in problems]
+        problems, left_out = sift_scenario(scen, world)
+        if (total := len(problems) + left_out) < count:
+            raise SidestepError(f"{scen} holds {total} problems, fewer than {count} trips")
+        return [Trip(problem.start, problem.goal) for problem in problems[:count]]
     if start is None and not (goal or world.start or world.goals):
         return random_trips(world, count, seed)
     return [Trip(*places.both_ends(world, start, goal))] * count
