@@ -96,7 +96,7 @@ def compare(
         raise SidestepError("progress must be a function of (done, total)")
     plan = read_experiment(read_source(experiment))
     with plan.source.blame():
-        smoke_test(plan.runs[: len(plan.agents) * len(plan.seeds) : len(plan.seeds)])
+        smoke_test(plan.runs)
     with contextlib.ExitStack() as cleanup:
         lasting = None if out is None else as_path(out)
         folder = lasting or Path(tempfile.mkdtemp(prefix="sidestep-"))

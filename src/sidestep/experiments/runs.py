@@ -115,8 +115,13 @@ def record(run: Run, trip: int) -> tuple[TripResult, GridReplay]:
 
 
 def smoke_test(runs: Iterable[Run]) -> None:
-    """Try each agent with a part of the user's, so that a mistake shows before any work."""
-    doubtful = [run for run in runs if run.agent.needs_smoke_test]
+    """Try each agent that only building can check, so that a mistake shows before any work."""
+    kinds: dict[tuple[str, bool], Run] = {}
+    for run in runs:
+        has_costs = run.world.costs is not None  # which not every explorer can plan with
+        if run.agent.needs_smoke_test or (has_costs and run.agent.settings["explorer"]):
+            kinds.setdefault((run.agent.name, has_costs), run)
+    doubtful = kinds.values()
     for run in doubtful:
         with _set_up(run):
             pass
