@@ -8,6 +8,7 @@ from sidestep.core.errors import SidestepError, Unreachable
 if TYPE_CHECKING:
     from sidestep.agent.navigator import Navigator
     from sidestep.agent.robot import Robot
+    from sidestep.avoid.deep.value import Value
     from sidestep.avoid.learning import Learning
     from sidestep.core.map import Map
     from sidestep.experiments.compare import compare
@@ -25,6 +26,7 @@ __all__ = [
     "SidestepError",
     "Simulation",
     "Unreachable",
+    "Value",
     "compare",
     "explore",
     "load_costs",
@@ -38,6 +40,7 @@ _HOMES = {
     "Navigator": "agent.navigator",
     "Robot": "agent.robot",
     "Simulation": "simulation.simulation",
+    "Value": "avoid.deep.value",
     "compare": "experiments.compare",
     "explore": "mazes.exploration.api",
     "load_costs": "formats.costs",

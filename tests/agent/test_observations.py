@@ -75,7 +75,7 @@ def test_a_refused_reset_keeps_the_goal(goal, forget_map):
         ({"view": VIEW.astype(np.uint8)}, "only 0"),
         ({"movers": {"bob": (9, 0)}}, r"mover 'bob' at \(9, 0\) is outside"),
         ({"movers": [(6, 6)]}, "identities"),
-        ({"intents": {1: (2, 0)}}, "one of the 8 moves"),
+        ({"intents": {1: (4, 0)}}, "up to 3 cells in one of the 8 directions"),
         ({"movers": dict.fromkeys(range(16), (0, 0)), "kinds": dict(enumerate(range(16)))}, "15"),
     ],
 )

@@ -125,4 +125,4 @@ def test_the_default_avoider_keeps_off_cells_that_an_explorer_forbids():
     navigator = Navigator((9, 3), (8, 1), explorer=Fenced())
     move = navigator.act((2, 1), movers={0: (3, 1), 1: (2, 2)}, intents={0: (-1, 0), 1: (0, 0)})
     assert move == (-1, 0)
-    assert not np.isnan(navigator.parts.scene.values).any()
+    assert not np.isnan(navigator.parts.choice["values"]).any()

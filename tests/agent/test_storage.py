@@ -9,11 +9,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sidestep import Navigator, SidestepError, Simulation, Unreachable
-from sidestep.agent.memory import memory_of
+from sidestep.agent.tables import tables_of
 from sidestep.world.generators import rooms
 
 WORLD = rooms(23, 15, seed=1)
 STORED = Path(__file__).parent / "stored"
+
+
+def memory_of(navigator):
+    return tables_of(navigator.parts, len(navigator.labels.kinds))
 
 
 def drive(navigator, simulation, steps):
@@ -77,6 +81,7 @@ def test_kinds_and_named_movers_survive(tmp_path):
     navigator.act((0, 0), movers={"ann": (3, 3)}, kinds={"ann": "person"})
     navigator.save(tmp_path / "n.npz")
     loaded = Navigator.load(tmp_path / "n.npz")
+    assert [(m.id, m.kind) for m in loaded.movers] == [("ann", "person")]
     loaded.act((0, 1), movers={"ann": (4, 3)}, kinds={"ann": "person"})
     assert [(m.id, m.kind, m.last_move) for m in loaded.movers] == [("ann", "person", (1, 0))]
 
@@ -85,11 +90,26 @@ def test_kinds_and_named_movers_survive(tmp_path):
 def test_format_1_opens_whole(agent):
     path = STORED / f"{agent}-1.npz"
     navigator = Navigator.load(path)
-    memory = memory_of(navigator.parts)
-    with np.load(path, allow_pickle=False) as archive:
-        assert set(archive) == {"header", *memory}
-        for name, array in memory.items():
-            np.testing.assert_array_equal(array, archive[name])
+    memory = memory_of(navigator)
+    with np.load(path, allow_pickle=False) as old:
+        flags, count = old["chart"].reshape(17, 25)[1:-1, 1:-1], old["tracker.count"][0]
+        np.testing.assert_array_equal(
+            navigator.believed_map, np.where(flags & 4, flags.view(np.int8) & 1, -1)
+        )
+        last_moves = np.zeros_like(flags)
+        last_moves[memory["traffic.y"], memory["traffic.x"]] = memory["traffic.last_move"]
+        np.testing.assert_array_equal(last_moves, flags >> 4)
+        np.testing.assert_array_equal(memory["motion.factors"][:, :-1], old["motion"][:, :-1])
+        assert count > 0
+        for column in ("id", "x", "y", "heading", "made", "chances"):
+            np.testing.assert_array_equal(
+                memory[f"tracks.{column}"], old[f"tracks.{column}"][:count]
+            )
+        learned = {"q.values": "avoider.q"}
+        if agent == "sidestep":
+            learned = {f"motion.{name}": f"predictor.{name}" for name in ("evidence", "likeness")}
+        for name, old_name in learned.items():
+            np.testing.assert_array_equal(memory[name], old[old_name])
     assert (navigator.design.agent, navigator.size, navigator.goals) == (
         agent,
         (23, 15),
@@ -101,17 +121,17 @@ def test_format_1_opens_whole(agent):
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
-        ({"header": with_header(version=2)}, "upgrade"),
+        ({"header": with_header(version=3)}, "upgrade"),
         ({"header": with_header(format="other")}, "not a saved navigator"),
         ({"header": with_header(size=[10**6, 10**6])}, "past the limit"),
         ({"header": with_header(size=[24, 15])}, "wrong type or shape"),
-        ({"chart": np.zeros_like}, "border"),
-        ({"motion": lambda factors: factors * np.nan}, "motion"),
-        ({"motion": lambda factors: factors.astype(object)}, "wrong type"),
-        ({"planner.toward": lambda toward: np.where(toward, toward % 4 + 1, toward)}, "toward"),
-        ({"planner.h": lambda h: h * 3}, "planner.h"),
-        ({"tracker.count": lambda count: count + 10_000}, "tracker.count"),
+        ({"header": with_header(tables={"motion": 2})}, "`motion` table version 2"),
+        ({"map.walls": lambda walls: walls + 2}, "map.walls"),
+        ({"motion.factors": lambda factors: factors * np.nan}, "motion"),
+        ({"motion.factors": lambda factors: factors.astype(object)}, "wrong type"),
+        ({"traffic.x": lambda x: x + 100}, "traffic.x"),
         ({"tracks.rows": lambda rows: rows + 5000}, "tracks.rows"),
+        ({"tracks.id": lambda ids: np.repeat(ids, 600)}, "wrong type or shape"),
     ],
 )
 def test_an_inconsistent_or_newer_file_is_refused(saved, tmp_path, changes, cause):
@@ -126,10 +146,10 @@ def test_a_damaged_file_is_refused_or_unharmed(saved, tmp_path, data):
     content[position] ^= data.draw(st.integers(1, 255))
     (tmp_path / "bad.npz").write_bytes(content[: data.draw(st.sampled_from([None, position]))])
     try:
-        loaded = memory_of(Navigator.load(tmp_path / "bad.npz").parts)
+        loaded = memory_of(Navigator.load(tmp_path / "bad.npz"))
     except SidestepError:
         return
-    for name, array in memory_of(Navigator.load(saved).parts).items():
+    for name, array in memory_of(Navigator.load(saved)).items():
         np.testing.assert_array_equal(loaded[name], array)
 
 
@@ -141,14 +161,16 @@ def test_any_one_changed_number_is_refused_or_still_usable(saved, tmp_path, data
 
     def change(array):
         array = array.copy()
-        array.flat[data.draw(st.integers(0, min(array.size, 60) - 1))] = value.astype(array.dtype)
+        if array.size:
+            index = data.draw(st.integers(0, min(array.size, 60) - 1))
+            array.flat[index] = value.astype(array.dtype)
         return array
 
     try:
         navigator = Navigator.load(rewritten(saved, tmp_path / "odd.npz", **{name: change}))
         moves = drive(navigator, under_way()[1], 3)
     except Unreachable:
-        assert name.startswith(("chart", "planner"))
+        assert name == "map.walls"
     except SidestepError as error:
         assert "odd.npz" in str(error)  # noqa: PT017
     else:

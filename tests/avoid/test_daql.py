@@ -14,7 +14,7 @@ def new_agent(predictor="uniform", goal=(10, 5), **learning):
     """A navigator, and its table as `q[dy + 2, dx + 2, mover's action, agent's action]`."""
     settings = Learning(**{"pretrained": False, **learning})
     agent = Navigator((11, 11), goal, agent="daql", predictor=predictor, learning=settings)
-    return agent, agent.parts.avoider.q[0].reshape(5, 5, 9, 9)[:, :, :5, :5]
+    return agent, agent.parts.avoider.state["double_q"][0].reshape(5, 5, 9, 9)[:, :, :5, :5]
 
 
 def at(dx, dy):
@@ -31,7 +31,7 @@ def learned(q):
 
 def avoidance(agent):
     """The values of rest, up, right, down and left, less what goal seeking adds."""
-    return (agent.parts.scene.values[:5] - [0, -1, 1, -1, -1]).tolist()
+    return (agent.parts.choice["values"][:5] - [0, -1, 1, -1, -1]).tolist()
 
 
 @pytest.mark.parametrize(
@@ -141,7 +141,7 @@ def test_kinds_learn_separately():
     for collided in (False, True):
         agent.act((5, 5), movers={1: (6, 6)}, kinds={1: "cart"}, collided=collided)
     assert learned(q) == {}
-    assert agent.parts.avoider.q[1].min() == -6
+    assert agent.parts.avoider.state["double_q"][1].min() == -6
 
 
 def test_the_pretrained_table_holds_the_penalty_of_each_collision():
@@ -176,9 +176,10 @@ def test_whole_episodes_follow_figure_1():
     np.testing.assert_allclose(q, expected)
 
 
-@pytest.mark.parametrize(("agent", "stalled"), [("daql", 0), ("q-learning", 0), ("sidestep", 19)])
-def test_the_papers_agents_never_grow_impatient(agent, stalled):
-    navigator = Navigator((11, 11), (10, 5), agent=agent, explorer="beeline")
+@pytest.mark.parametrize(("explorer", "urge"), [("beeline", 1), ("replan", 2.9)])
+@pytest.mark.parametrize("agent", ["daql", "q-learning"])
+def test_they_grow_impatient_only_outside_the_papers_arena(agent, explorer, urge):
+    navigator = Navigator((11, 11), (10, 5), agent=agent, explorer=explorer)
     for _ in range(20):
-        navigator.act((5, 5), movers={1: (7, 5)})
-    assert navigator.parts.scene.guidance.state["stalled"] == stalled
+        navigator.act((5, 5), movers={1: (0, 0)})
+    assert navigator.parts.choice["values"][RIGHT] == pytest.approx(urge)

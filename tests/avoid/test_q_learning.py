@@ -14,7 +14,7 @@ def new_agent(**learning):
     """A navigator, and its table as `q[dy + 2, dx + 2, agent's action]`."""
     settings = Learning(**{"pretrained": False, **learning})
     agent = Navigator((11, 11), (10, 5), agent="q-learning", learning=settings)
-    return agent, agent.parts.avoider.q[0].reshape(5, 5, 9)[:, :, :5]
+    return agent, agent.parts.avoider.state["single_q"][0].reshape(5, 5, 9)[:, :, :5]
 
 
 def at(dx, dy):
@@ -54,7 +54,7 @@ def test_movers_are_joined_whatever_they_will_do(combine, joined, intent):
     agent, q = new_agent(combine=combine)
     q[at(1, 0)], q[at(0, 2)] = [-4, 0, -8, -2, 0], [-1, -2, -3, -2, 0]
     agent.act((5, 5), movers={1: (6, 5), 2: (5, 7)}, intents={1: intent})
-    assert (agent.parts.scene.values[:5] - [0, -1, 1, -1, -1]).tolist() == joined
+    assert (agent.parts.choice["values"][:5] - [0, -1, 1, -1, -1]).tolist() == joined
 
 
 def test_the_pretrained_table_is_the_expected_penalty_of_a_random_mover():

@@ -2,17 +2,18 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.sparse import lil_matrix
+from scipy.sparse.csgraph import dijkstra
 
 from sidestep.core.grid import MOVES
-from sidestep.mapping.costmap import cell_at, new_costmap, record_view, set_goals
+from sidestep.mapping.costmap import cell_at, new_costmap, record_costs, record_view
 from sidestep.planning.incremental import new_planner
 from tests import oracle
 
 
 def planner_for(size, goals, moves):
     costmap = new_costmap(size, moves)
-    set_goals(costmap, np.array(goals))
-    return costmap, new_planner(costmap)
+    return costmap, new_planner(costmap, np.array(goals))
 
 
 def route_from(planner, costmap, x, y):
@@ -22,29 +23,51 @@ def route_from(planner, costmap, x, y):
     return route
 
 
-@settings(max_examples=200)
-@given(st.integers(0, 10**6), st.sampled_from([4, 8]), st.integers(1, 14), st.integers(1, 14))
-def test_agrees_with_scipy_as_walls_come_and_go(seed, moves, width, height):
-    rng = np.random.default_rng(seed)
-    goals = [tuple(rng.integers((width, height))) for _ in range(rng.integers(1, 4))]
-    costmap, planner = planner_for((width, height), goals, moves)
-    blocked = np.zeros((height, width), bool)
-    for _ in range(12):
-        for x, y in rng.integers((width, height), size=(rng.integers(1, 20), 2)):
-            blocked[y, x] = rng.random() < 0.4
-            record_view(costmap, x, y, np.full((1, 1), blocked[y, x], np.int8))
+def cheapest(costs, goals, moves):
+    """SciPy's cost to go, where a move costs its length times the cost of the cell it enters."""
+    (height, width), padded = costs.shape, np.pad(costs, 1, constant_values=np.inf)
+    backward = lil_matrix((costs.size, costs.size))
+    for y, x in np.argwhere(np.isfinite(costs)):
+        for dx, dy in MOVES[1 : moves + 1]:
+            if np.isfinite(padded[np.ix_([y + 1, y + 1 + dy], [x + 1, x + 1 + dx])]).all():
+                entry = np.hypot(dx, dy) * costs[y + dy, x + dx]
+                backward[(y + dy) * width + x + dx, y * width + x] = entry
+    sources = [y * width + x for x, y in goals]
+    return dijkstra(backward.tocsr(), indices=sources, min_only=True).reshape(height, width)
+
+
+@settings(max_examples=150)
+@given(
+    st.integers(0, 10**6),
+    st.sampled_from([4, 8]),
+    st.tuples(st.integers(1, 12), st.integers(1, 12)),
+    st.sampled_from([(1, np.inf), (1, 1, 2, 3.5, np.inf), (1, 40, 1e6, np.inf)]),
+)
+def test_planners_that_share_a_costmap_agree_with_scipy_as_it_changes(seed, moves, size, prices):
+    rng, costmap, costs = np.random.default_rng(seed), new_costmap(size, moves), np.ones(size[::-1])
+    goals = [rng.integers(size, size=(rng.integers(1, 4), 2)) for _ in range(2)]
+    planners = [new_planner(costmap, cells) for cells in goals]
+    for _ in range(8):
+        cells = rng.integers(size, size=(rng.integers(1, 20), 2))
+        changes = rng.choice(prices, len(cells)).astype(float)
+        for (x, y), cost in zip(cells, changes, strict=True):
+            costs[y, x] = cost
+        record_costs(costmap, cells, changes)
+        reader = rng.integers(2)  # the other falls behind
+        planner, truth = planners[reader], cheapest(costs, goals[reader], moves)
         planner.revise(costmap)
-        truth = oracle.distances(blocked, goals, moves)
-        for y, x in rng.permutation(np.argwhere(~blocked))[:5]:
+        for y, x in rng.permutation(np.argwhere(np.isfinite(costs)))[:4]:
             cost = planner.cost_to_go(costmap, cell_at(costmap.state, x, y))
-            assert cost == pytest.approx(truth[y, x], abs=1e-4)
+            assert cost == pytest.approx(truth[y, x], rel=1e-3)
             if np.isfinite(cost):
                 route = route_from(planner, costmap, x, y)
-                assert route[-1] in goals
-                assert oracle.walk_length(blocked, route, moves) == pytest.approx(truth[y, x])
+                steps = np.hypot(*np.diff(route, axis=0).T) * [costs[y, x] for x, y in route[1:]]
+                assert list(route[-1]) in goals[reader].tolist()
+                assert steps.sum() == pytest.approx(truth[y, x], rel=1e-3)
+                assert route == route_from(new_planner(costmap, goals[reader]), costmap, x, y)
 
 
-def test_more_changes_than_the_costmap_lists_start_it_afresh():
+def test_more_changes_than_the_log_holds_start_it_afresh():
     costmap, planner = planner_for((151, 151), [(150, 150)], 4)
     start = cell_at(costmap.state, 0, 0)
     assert planner.cost_to_go(costmap, start) == 300
@@ -57,10 +80,8 @@ def test_more_changes_than_the_costmap_lists_start_it_afresh():
 
 def test_a_wall_off_the_route_leaves_it_alone_and_costs_no_search():
     costmap, planner = planner_for((20, 20), [(19, 19)], 4)
-    planner.cost_to_go(costmap, cell_at(costmap.state, 0, 0))
     route, expansions = route_from(planner, costmap, 0, 0), planner.state.expansions
     record_view(costmap, 15, 1, np.ones((1, 1), np.int8))
     planner.revise(costmap)
-    planner.cost_to_go(costmap, cell_at(costmap.state, *route[1]))
     assert route_from(planner, costmap, *route[1]) == route[1:]
     assert planner.state.expansions == expansions

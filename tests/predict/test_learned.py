@@ -71,7 +71,7 @@ def test_it_learns_whether_individuals_differ():
     for habit in ("random", "mixture"):
         navigator = Navigator((15, 15), (14, 14))
         Simulation(np.zeros((15, 15), bool), 25, habit).run(navigator, [((0, 0), (14, 14))] * 25)
-        likeness[habit] = navigator.parts.predictor.likeness[0]
+        likeness[habit] = navigator.parts.model["likeness"][0]
     assert likeness["random"] > 3 * likeness["mixture"]
 
 

@@ -31,7 +31,7 @@ def test_the_arena_keeps_the_papers_rules_and_each_collision_has_its_cause():
     """Every step is judged again, from the true positions alone."""
     trial = Trial(STUDY.setting("daql", 0.5, 100), 0, 25)
     crowd, observer = trial.simulation.world.crowd, trial.simulation.world.sight.observer
-    values, counts = trial.navigator.parts.scene.values, dict.fromkeys(CAUSES, 0)
+    values, counts = trial.navigator.parts.choice["values"], dict.fromkeys(CAUSES, 0)
     while not trial.finished:
         here, episode = np.array([observer["x"], observer["y"]]), trial.episode
         cells = mover_cells(crowd)
@@ -44,7 +44,7 @@ def test_the_arena_keeps_the_papers_rules_and_each_collision_has_its_cause():
         ends = here + np.array(MOVES[:5])
         exchanges = (cells == ends[:, None]).all(axis=2) & (targets == here).all(axis=1)
         fatal = ((targets == ends[:, None]).all(axis=2) | exchanges).any(axis=1)
-        chosen = trial.navigator.parts.scene.tracks.state["told"]
+        chosen = trial.navigator.parts.tracks.state["told"]
         assert observer["collided"] == fatal[chosen]
         assert [observer["x"], observer["y"]] == list(here if fatal[chosen] else ends[chosen])
         if fatal[chosen]:

@@ -2,7 +2,7 @@ import math
 
 import numpy as np
 import pytest
-from hypothesis import assume, example, given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from sidestep import Navigator, SidestepError, Simulation
@@ -179,7 +179,6 @@ def test_junk_for_a_setting_is_refused_and_sense_is_not(name, value):
 @example("first", 7)
 @example("forget_map", True)
 def test_junk_for_a_run_is_refused_and_sense_is_not(name, value):
-    assume(name != "trips" or getattr(value, "shape", None) != ())
     arguments = {"agent": Diagonal(), "trips": [((0, 0), (3, 3))], name: value}
     try:
         results = Simulation(np.zeros((4, 4))).run(**arguments)

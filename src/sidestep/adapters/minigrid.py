@@ -69,10 +69,12 @@ class MiniGridDriver:
 
     def _is_on_a_route(self, position: Cell, move: Move) -> bool:
         """Whether a move is as short a way as any. Going straight on then saves a turn."""
-        costmap, explorer = self.navigator.parts.scene.costmap, self.navigator.parts.explorer
-        x, y = position
-        here, there = (cell_at(costmap.state, x + dx, y + dy) for dx, dy in ((0, 0), move))
-        return bool(explorer.cost_to_go(costmap, there) < explorer.cost_to_go(costmap, here))
+        parts, (x, y) = self.navigator.parts, position
+        here, there = (
+            parts.planner.cost_to_go(parts.costmap, cell_at(parts.costmap.state, x + dx, y + dy))
+            for dx, dy in ((0, 0), move)
+        )
+        return bool(there < here)
 
 
 def _round_the_agent(observation: Any) -> tuple[int, Array, Array]:

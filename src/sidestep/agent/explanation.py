@@ -1,65 +1,80 @@
 """Why a navigator chose its move. Asking changes nothing that it will do."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from sidestep.agent.pipeline import Agent
-from sidestep.core.grid import MOVES, NO_MOVE, Cell, Move
-from sidestep.core.random import new_stream
-from sidestep.core.window import HALF, SIDE, SPOTS
-from sidestep.jit.kernels import Array
-from sidestep.mapping.costmap import WALL, can_move, cell_at
-from sidestep.planning.local_graph import trace_route
-from sidestep.predict.futures import KNOWN, imagine, new_futures
-from sidestep.predict.motion_model import lay_ground
-from sidestep.predict.risk import collision_chance
+from sidestep.core.grid import MOVE_COUNT, MOVES, NO_MOVE, REST, Cell, Move
+from sidestep.jit.kernels import Array, in_python
+from sidestep.mapping.costmap import can_move, cell_at
+from sidestep.planning.survey import trace_route
+from sidestep.predict.forecast import FORECAST_RADIUS, occupancy_forecast
+from sidestep.predict.risk import assess_risks
 
-FORECAST_STEPS, FORECAST_FUTURES = 3, 64
-LEAST_CHANCE = 0.005
+LEAST_CHANCE = 0.005  # that is worth showing
+NO_REGRET = 0.01  # steps
 
 
 def planned_cells(agent: Agent) -> Array:
     """`(x, y)` rows: the agent's cell, the one that it chose, and the route on from there."""
-    costmap, state = agent.scene.costmap, agent.scene.tracks.state
+    state = agent.tracks.state
     if state["told"] == NO_MOVE:
         return np.zeros((0, 2), np.int64)
     here = np.array([state["x"], state["y"]])
     there = here + MOVES[state["told"]]
-    if agent.explorer.cost_to_go(costmap, cell_at(costmap.state, *here)) == 0:
+    if state["told"] == REST == _route_move(agent):
         return here[None]
+    agent.planner.revise(agent.costmap)  # `update_map` may have been called since
     room = 256
     while True:
         route = np.empty((room, 2), np.int64)
-        length = trace_route(agent.explorer, costmap, int(there[0]), int(there[1]), route)
+        length = trace_route(agent.planner, agent.costmap, int(there[0]), int(there[1]), route)
         if length < room:
             return np.vstack([here, there, route[:length]])
         room *= 8
 
 
-def move_risks(agent: Agent) -> dict[Move, float]:
-    costmap, tracks = agent.scene.costmap, agent.scene.tracks
-    if tracks.state["told"] == NO_MOVE:
+def move_risks(agent: Agent, is_strict: bool) -> dict[Move, float]:
+    state, risks = agent.costmap.state, np.zeros(MOVE_COUNT)
+    if agent.tracks.state["told"] == NO_MOVE:
         return {}
-    here = cell_at(costmap.state, tracks.state["x"], tracks.state["y"])
-    return {
-        MOVES[move]: collision_chance(tracks, move)
-        for move in range(costmap.state["moves"] + 1)
-        if can_move(costmap, here, move, WALL)
-    }
+    assess_risks(agent.tracks, is_strict, risks)
+    here = in_python(cell_at)(state, agent.tracks.state["x"], agent.tracks.state["y"])
+    moves = (
+        move for move in range(state["moves"] + 1) if in_python(can_move)(agent.costmap, here, move)
+    )
+    return {MOVES[move]: float(risks[move]) for move in moves}
 
 
-def occupancy_forecast(agent: Agent) -> list[dict[Cell, float]]:
-    costmap, _, tracks, motion, _ = agent.scene
-    if tracks.state["count"] == 0:
-        return [{} for _ in range(FORECAST_STEPS)]
-    futures = new_futures(FORECAST_STEPS, SPOTS, FORECAST_FUTURES, new_stream(0, "forecast"))
-    futures.within[:] = SPOTS
-    lay_ground(motion, costmap, tracks)
-    imagine(futures, motion, tracks, FORECAST_STEPS, FORECAST_FUTURES, SIDE)
-    left, top = int(tracks.state["x"]) - HALF, int(tracks.state["y"]) - HALF
-    return [
-        {
-            (left + spot % SIDE, top + spot // SIDE): min(float(chances[spot]), 1.0)
-            for spot in np.flatnonzero(chances >= LEAST_CHANCE).tolist()
-        }
-        for chances in futures.arrivals[KNOWN].mean(axis=2)
-    ]
+def forecast_cells(agent: Agent) -> list[dict[Cell, float]]:
+    corner = np.array([agent.tracks.state["x"], agent.tracks.state["y"]]) - FORECAST_RADIUS
+    steps = []
+    for chances in occupancy_forecast(agent.model, agent.costmap, agent.tracks):
+        shown = chances >= LEAST_CHANCE
+        cells = map(tuple, (np.argwhere(shown)[:, ::-1] + corner).tolist())
+        steps.append(dict(zip(cells, chances[shown].tolist(), strict=True)))
+    return steps
+
+
+def reason_for_move(agent: Agent, risks: Callable[[], dict[Move, float]]) -> str:
+    """Why it did not simply follow its route. Empty if it did."""
+    move, survey = agent.tracks.state["told"], agent.choice["survey"]
+    if move == NO_MOVE:
+        return ""
+    if (routed := _route_move(agent)) == REST:
+        return "on its goal" if move == REST else "stepping aside from its goal"
+    if not agent.choice["consulted"] or survey["regrets"][move] < NO_REGRET:
+        return ""
+    doing = "waiting" if move == REST else "dodging"
+    if routed != NO_MOVE and risks()[MOVES[routed]] >= LEAST_CHANCE:
+        return f"{doing}: a mover may take the next cell of the route"
+    return f"{doing}: going on looks likely to end hemmed in by movers"
+
+
+def _route_move(agent: Agent) -> int:
+    state, costmap = agent.tracks.state, agent.costmap
+    agent.planner.revise(costmap)
+    return int(
+        agent.planner.route_move(costmap, in_python(cell_at)(costmap.state, state["x"], state["y"]))
+    )

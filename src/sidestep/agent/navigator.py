@@ -1,25 +1,29 @@
 """The step-by-step agent that users drive from their own loop."""
 
-import numbers
+import dataclasses
+import math
 from collections.abc import Collection, Hashable, Mapping
-from typing import Any, Self, cast
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from sidestep.agent import explanation, storage
-from sidestep.agent.design import Design, assemble
-from sidestep.agent.observation import Labels, as_sightings, as_view
-from sidestep.agent.pipeline import begin_trip, decide
+from sidestep.agent.assembly import new_store, own_parts
+from sidestep.agent.design import Design
+from sidestep.agent.observation import Labels, as_cost_changes, as_sightings, as_view, as_world
+from sidestep.agent.pipeline import Agent
 from sidestep.agent.plugins import Avoider, Explorer, Predictor, TrackedMover, tracked_movers
+from sidestep.agent.store import Store, StoredAgent, agent_at, decide_on, scratch, sight_of
+from sidestep.avoid.deep.value import Value, as_value
 from sidestep.avoid.learning import Learning
 from sidestep.core import checks
-from sidestep.core.errors import Unreachable
+from sidestep.core.errors import SidestepError, Unreachable
 from sidestep.core.files import AnyPath
-from sidestep.core.grid import MOVES, NO_MOVE, Cell, Move
-from sidestep.core.map import Map, as_map
-from sidestep.core.sight import OBSERVER, Sight
-from sidestep.mapping.costmap import WALL, as_grid, believed_map, goal_cells
+from sidestep.core.grid import BLOCKED, MOVES, NO_MOVE, Cell, Move
+from sidestep.core.map import Map
+from sidestep.jit.kernels import in_python
+from sidestep.mapping.costmap import WALL, believed_map, new_costmap, record_costs
 
 Goals = Cell | Collection[Cell]
 
@@ -35,8 +39,12 @@ class Navigator:
         caution: Scales the time that it will give up to avoid a collision.
         predictor: `learned`, `uniform`, `repeat`, or a `Predictor`. The default is `learned`,
             but `uniform` for the built-in baselines.
-        explorer: `replan`, `beeline` (the first paper's, for open arenas), or an `Explorer`.
+        explorer: `replan`, `beeline` (straight for the goal, in open arenas), or an `Explorer`.
         learning: The settings of `daql` and `q-learning`.
+        costs: Of entering each `[y, x]`: 1 or more, or infinity for a wall.
+        value: A `Value` from `sidestep train`, or its file, in place of the shipped one.
+        collision_system: `strict`; or POGEMA's `soft` or `priority`, in which a move that would
+            collide is refused, and does no harm.
     """
 
     def __init__(
@@ -51,18 +59,23 @@ class Navigator:
         predictor: str | Predictor | None = None,
         explorer: str | Explorer = "replan",
         learning: Learning | None = None,
+        costs: ArrayLike | None = None,
+        value: Value | AnyPath | None = None,
+        collision_system: str = "strict",
     ) -> None:
         learning = Learning() if learning is None else learning
-        self.design = Design(agent, moves, seed, caution, predictor, explorer, learning)
-        known = None if _is_size(world) else as_map(world).blocked
-        self.size = checks.map_size(world if known is None else known.shape[::-1])
+        settings = agent, moves, seed, caution, predictor, explorer, learning, collision_system
+        self.design, self.value = Design(*settings), as_value(value)
+        self.size, known, terrain = as_world(world, costs)
+        if terrain is not None and self.design.explorer != "replan":
+            raise SidestepError("only the `replan` explorer can plan with costs")
         self.was_given_map = known is not None
-        goals = checks.as_goals(goal, self.size, known)
-        self.labels = Labels()
-        self.parts = assemble(self.design, self.size, known, self.labels)
-        self._observer = np.zeros(1, OBSERVER)  # a whole row is set much faster than its fields
-        self.on_first_step = True
-        self.reset(goals)
+        self._goals = checks.as_goals(goal, self.size, known)
+        self.labels, self.on_first_step = Labels(), True
+        costmap = new_costmap(self.size, self.design.moves, known, terrain)
+        self.arrays = tuple(new_store(self.design, costmap, self.value))
+        self.own_parts = own_parts(self.design, self.labels)
+        self.reset(self._goals)
 
     def act(
         self,
@@ -73,7 +86,7 @@ class Navigator:
         kinds: Mapping[Any, Hashable] | None = None,
         collided: bool | None = None,
     ) -> Move:
-        """Take in an observation, and return the move to make: `(0, 0)` on a goal.
+        """Take in an observation, and return the move to make. On a goal it rests, or dodges.
 
         Args:
             position: Where the agent really is.
@@ -89,45 +102,83 @@ class Navigator:
         """
         x, y = position = checks.as_cell(position, "position", self.size)
         if self.on_first_step and view is None and self.was_given_map:
-            costmap = self.parts.scene.costmap
-            flags = as_grid(costmap, costmap.flags)
-            if flags[y, x] & WALL:
-                checks.as_cell(position, "start", self.size, (flags & WALL).astype(bool))
-        seen, numb = as_view(view, position, self.on_first_step), collided is None
-        collided = not numb and checks.flag(collided, "collided")
+            self._require_free(position)
+        seen = as_view(view, position, self.on_first_step)
+        bumper = -1 if collided is None else int(checks.flag(collided, "collided"))
         sightings, anonymous = as_sightings(
             movers, intents, kinds, position, self.size, self.labels
         )
-        self._observer[0] = x, y, len(sightings), anonymous, collided, numb
-        self.on_first_step = False
-        move = decide(self.parts, Sight(self._observer[0], seen, sightings))
+        self.on_first_step, observer = False, (x, y, int(anonymous), bumper)
+        if self.own_parts:
+            move = self.parts.decide(in_python(sight_of)(self.arrays, observer, seen, sightings))
+        else:
+            move = decide_on(self.arrays, scratch.arrays, observer, seen, sightings)
         if move == NO_MOVE:
             raise Unreachable(f"the walls, as last seen, leave no way from {position} to the goal")
         return MOVES[move]
 
     def reset(self, goal: Goals, forget_map: bool = False) -> None:
         """Begin a new trip, from anywhere. It drops its tracks, and keeps what it has learned."""
-        goals = np.array(checks.as_goals(goal, self.size), np.int64)
-        begin_trip(self.parts, goals, checks.flag(forget_map, "forget_map"))
-        self.on_first_step = True
+        goals, forget_map = checks.as_goals(goal, self.size), checks.flag(forget_map, "forget_map")
+        (self.parts if self.own_parts else self.stored).begin_trip(
+            np.array(goals, np.int64), forget_map
+        )
+        self._goals, self.on_first_step = goals, True
+
+    def set_goal(self, goal: Goals) -> None:
+        """Change the goal in mid-trip, at any rate. It keeps its tracks, map and patience."""
+        if (goals := checks.as_goals(goal, self.size)) != self._goals:
+            (self.parts if self.own_parts else self.stored).aim(np.array(goals, np.int64))
+            self._goals = goals
+
+    def update_map(self, changes: Mapping[Cell, float]) -> None:
+        """Take news from beyond its sight: the cost of entering each cell. Infinity is a wall."""
+        cells, costs = as_cost_changes(changes, self.size)
+        if self.design.explorer != "replan" and ((costs > 1) & (costs < math.inf)).any():
+            raise SidestepError("only the `replan` explorer can plan with costs")
+        record_costs(self.parts.costmap, cells, costs)
 
     def save(self, path: AnyPath) -> None:
         """Write all that it knows to an `.npz` file, atomically."""
-        storage.save(self, path)
+        if self.own_parts:
+            raise SidestepError(
+                "a navigator with a part of your own cannot be saved: it would lose it"
+            )
+        header = storage.Header(
+            self.size, self._goals, self.design, self.labels, self.was_given_map, self.on_first_step
+        )
+        storage.save(path, header, self.value, self.parts)
 
     @classmethod
     def load(cls, path: AnyPath) -> Self:
         """A navigator that continues exactly as the saved one would."""
-        return cast(Self, storage.load(cls, path))
+        with storage.opened(path) as saved:
+            header = saved.header
+            settings = {f.name: getattr(header.design, f.name) for f in dataclasses.fields(Design)}
+            navigator = cls(header.size, header.goals, value=saved.value, **settings)
+            navigator.labels, navigator.on_first_step = header.labels, header.on_first_step
+            navigator.was_given_map = header.was_given_map
+            saved.restore(navigator.parts)
+        return navigator
+
+    @property
+    def parts(self) -> Agent:
+        """Its parts, as views of its own memory."""
+        return in_python(agent_at)(self.arrays, scratch.arrays, 0)._replace(**self.own_parts)
+
+    @property
+    def stored(self) -> StoredAgent:
+        """Its built-in parts, in the form that is quickest to pass to a kernel."""
+        return StoredAgent(self.arrays, scratch.arrays, 0)
 
     @property
     def goals(self) -> tuple[Cell, ...]:
-        return goal_cells(self.parts.scene.costmap)
+        return tuple(sorted(self._goals, key=lambda cell: cell[::-1]))
 
     @property
     def believed_map(self) -> NDArray[np.int8]:
         """0 (free), 1 (blocked) or -1 (not seen) for each `[y, x]`."""
-        return believed_map(self.parts.scene.costmap)
+        return believed_map(self.parts.costmap)
 
     @property
     def plan(self) -> list[Cell]:
@@ -137,20 +188,24 @@ class Navigator:
     @property
     def forecast(self) -> list[dict[Cell, float]]:
         """For each of the next three steps, the chance that a mover ends it on each cell."""
-        return explanation.occupancy_forecast(self.parts)
+        return explanation.forecast_cells(self.parts)
 
     @property
     def risk(self) -> dict[Move, float]:
         """For each move that walls allowed, the chance that it ends in a collision."""
-        return explanation.move_risks(self.parts)
+        return explanation.move_risks(self.parts, self.design.collision_system == "strict")
+
+    @property
+    def reason(self) -> str:
+        """Why it did not simply follow its route, in words. Empty if it did."""
+        return explanation.reason_for_move(self.parts, lambda: self.risk)
 
     @property
     def movers(self) -> tuple[TrackedMover, ...]:
         """The movers in sight, each with its predicted next move."""
-        return tracked_movers(self.parts.scene.costmap, self.parts.scene.tracks, self.labels)
+        parts = self.parts
+        return tracked_movers(parts.costmap, parts.tracks, self.labels)
 
-
-def _is_size(world: Any) -> bool:
-    if isinstance(world, np.ndarray):
-        return bool(world.shape == (2,))
-    return isinstance(world, tuple | list) and any(isinstance(n, numbers.Number) for n in world[:2])
+    def _require_free(self, start: Cell) -> None:
+        if Store(*self.arrays).flags[0, (start[1] + 1) * (self.size[0] + 2) + start[0] + 1] & WALL:
+            checks.as_cell(start, "start", self.size, self.believed_map == BLOCKED)

@@ -1,6 +1,8 @@
 """Turning what a caller passes to `act` into a `Sight` that kernels can trust."""
 
+import array
 import hashlib
+import math
 import numbers
 import reprlib
 from collections.abc import Hashable, Mapping
@@ -13,14 +15,22 @@ import numpy as np
 from sidestep.core import checks
 from sidestep.core.errors import SidestepError
 from sidestep.core.grid import BLOCKED, FREE, MOVES, NO_MOVE, UNSEEN, Cell
-from sidestep.core.limits import MAX_KINDS, MAX_MOVERS, MAX_SIDE
+from sidestep.core.limits import MAX_KINDS, MAX_MOVERS, MAX_PACE, MAX_SIDE
+from sidestep.core.map import as_map
 from sidestep.core.sight import SIGHTING
-from sidestep.core.window import ATTENTION
+from sidestep.core.terrain import MAX_COST, MIN_COST, as_costs
 from sidestep.jit.kernels import Array
+from sidestep.predict.tracks import ATTENTION
 
 OWN_CELL_ONLY = np.full((1, 1), FREE, np.int8)
 NOBODY = np.zeros(0, SIGHTING)
-_MOVE_NUMBERS = {move: number for number, move in enumerate(MOVES)}
+# The last two fields of a sighting, for each move that can be announced.
+_INTENTS = {
+    (pace * dx, pace * dy): (pace if number else 0, number)
+    for pace in range(1, MAX_PACE + 1)
+    for number, (dx, dy) in enumerate(MOVES)
+}
+_NO_INTENT = 0, NO_MOVE
 _VIEW_BYTES = np.array([FREE, BLOCKED, UNSEEN], np.int8).tobytes()
 _BAD_VIEW = "view may hold only 0 (free), 1 (blocked) and -1 (not seen)"
 
@@ -33,19 +43,45 @@ class Labels:
     ids: dict[int, Hashable] = field(default_factory=dict)  # those in sight, if not whole numbers
 
 
+def as_world(world: Any, costs: Any) -> tuple[tuple[int, int], Array | None, Array | None]:
+    """A map's size, its walls if they are known, and its costs if there are any."""
+    if isinstance(world, np.ndarray):
+        is_size = world.shape == (2,)
+    else:
+        is_listed = isinstance(world, tuple | list)
+        is_size = is_listed and any(isinstance(n, numbers.Number) for n in world[:2])
+    known = None if is_size else as_map(world).blocked
+    size = checks.map_size(world if known is None else known.shape[::-1])
+    return size, known, None if costs is None else as_costs(costs, size)
+
+
+def as_cost_changes(changes: Any, size: tuple[int, int]) -> tuple[Array, Array]:
+    """`{(x, y): cost}` as rows of cells, and their costs."""
+    if not isinstance(changes, Mapping):
+        raise SidestepError(f"changes must be {{(x, y): cost}}, not {reprlib.repr(changes)}")
+    cells = [checks.as_cell(cell, "cell", size) for cell in changes]
+    costs = [
+        cost
+        if isinstance(cost, float | np.floating) and cost == math.inf
+        else checks.real_number(cost, f"the cost of {cell}, unless it is inf,", MIN_COST, MAX_COST)
+        for cell, cost in zip(cells, changes.values(), strict=True)
+    ]
+    return np.array(cells, np.int64).reshape(-1, 2), np.array(costs, np.float64)
+
+
 def as_view(view: Any, position: Cell, starting: bool) -> Array:
     """A wall on the agent's cell is a mistake at the start, and later a door that shut on it."""
     if view is None:
         return OWN_CELL_ONLY
-    array = checks.as_array(view, "view")
-    side = len(array) if array.ndim == 2 else 0
-    if array.shape != (side, side) or side % 2 == 0 or side > 2 * MAX_SIDE:
-        raise SidestepError(f"view must be a square array with an odd side, not {array.shape}")
-    kind = array.dtype.kind
-    if kind not in "biu" and not (kind == "f" and (abs(array) <= 1).all()):
+    given = checks.as_array(view, "view")
+    side = len(given) if given.ndim == 2 else 0
+    if given.shape != (side, side) or side % 2 == 0 or side > 2 * MAX_SIDE:
+        raise SidestepError(f"view must be a square array with an odd side, not {given.shape}")
+    kind = given.dtype.kind
+    if kind not in "biu" and not (kind == "f" and (abs(given) <= 1).all()):
         raise SidestepError(_BAD_VIEW)
-    narrow = np.array(array, np.int8, order="C")
-    wrapped = array.dtype.char not in "b?" and not np.array_equal(narrow, array)
+    narrow = np.array(given, np.int8, order="C")
+    wrapped = given.dtype.char not in "b?" and not np.array_equal(narrow, given)
     if wrapped or narrow.tobytes().translate(None, _VIEW_BYTES):  # quicker than min and max
         raise SidestepError(_BAD_VIEW)
     if starting and narrow[side // 2, side // 2] == BLOCKED:
@@ -55,7 +91,13 @@ def as_view(view: Any, position: Cell, starting: bool) -> Array:
 
 
 def as_sightings(
-    movers: Any, intents: Any, kinds: Any, position: Cell, size: tuple[int, int], labels: Labels
+    movers: Any,
+    intents: Any,
+    kinds: Any,
+    position: Cell,
+    size: tuple[int, int],
+    labels: Labels,
+    attention: int = ATTENTION,
 ) -> tuple[Array, bool]:
     """The movers within the agent's attention, and whether they are anonymous."""
     if movers is None and intents is None and kinds is None:
@@ -67,22 +109,23 @@ def as_sightings(
         _per_mover(intents, "intents", anonymous),
         _per_mover(kinds, "kinds", anonymous),
     )
-    rows, ids, known_kinds = [], {}, list(labels.kinds)
+    fields: list[int] = []
+    ids, known_kinds = {}, list(labels.kinds)
     (here_x, here_y), (width, height) = position, size
     for label, cell in named.items():
         x, y = checks.whole_pair(cell, "a mover's cell")
         if not (0 <= x < width and 0 <= y < height):
             checks.as_cell(cell, f"mover {reprlib.repr(label)} at", size)
-        intent = _intent(intents[label]) if label in intents else NO_MOVE
-        if abs(x - here_x) <= ATTENTION and abs(y - here_y) <= ATTENTION:
+        pace, intent = _intent(intents.get(label)) if intents else _NO_INTENT
+        if abs(x - here_x) <= attention and abs(y - here_y) <= attention:
             number = label
             if type(label) is not int or not -(2**63) <= label < 2**63:
-                number = _id_number(label)
+                number = id_number(label)
                 ids[number] = label
             kind = _kind_number(kinds[label], known_kinds) if label in kinds else 0
-            rows.append((number, x, y, kind, intent))
+            fields += number, x, y, kind, pace, intent
     labels.kinds, labels.ids = known_kinds, ids
-    return np.array(rows, SIGHTING), anonymous and bool(rows)
+    return np.frombuffer(array.array("q", fields), SIGHTING), anonymous and bool(fields)
 
 
 def _by_id(movers: Any) -> Mapping[Any, Any]:
@@ -108,18 +151,23 @@ def _per_mover(values: Any, name: str, anonymous: bool) -> Mapping[Any, Any]:
     return values
 
 
-def _intent(move: Any) -> int:
+def _intent(move: Any) -> tuple[int, int]:
     if move is None:
-        return NO_MOVE
-    number = _MOVE_NUMBERS.get(checks.whole_pair(move, "an intent"))
-    return checks.move_number(move, "an intent") if number is None else number
+        return _NO_INTENT
+    intent = _INTENTS.get(checks.whole_pair(move, "an intent"))
+    if intent is None:
+        raise SidestepError(
+            f"an intent must be (0, 0), or up to {MAX_PACE} cells in one of the 8 directions, "
+            f"not {reprlib.repr(move)}"
+        )
+    return intent
 
 
-def _id_number(label: Hashable) -> int:
+def id_number(label: Hashable) -> int:
     if isinstance(label, numbers.Integral) and -(2**63) <= int(label) < 2**63:
         return int(label)
     if isinstance(label, tuple):
-        label = str([_id_number(part) for part in label])
+        label = str([id_number(part) for part in label])
     if isinstance(label, str | bytes | numbers.Number | Enum):
         # Their `hash` would not survive a save, and is the same for -1 and -2.
         digest = hashlib.blake2b(ascii(str(label)).encode(), digest_size=8).digest()

@@ -3,58 +3,135 @@
 import math
 from typing import Any, NamedTuple
 
-from sidestep.avoid.detours import Detours, find_route, lift_all
-from sidestep.avoid.scene import Scene, choose, outlook
+import numpy as np
+
+from sidestep.avoid.choice import choose, count_stall
 from sidestep.core.grid import NO_MOVE, REST
 from sidestep.core.sight import Sight
-from sidestep.jit.kernels import Array, composite
-from sidestep.mapping.costmap import GOAL, cell_at, forget_walls, record_view, set_goals
-from sidestep.planning.local_graph import survey, survey_onward
-from sidestep.planning.planner import restart, route_move
+from sidestep.jit.kernels import (
+    Array,
+    Record,
+    component,
+    composite,
+    dispatched,
+    inline,
+    record_type,
+)
+from sidestep.mapping.costmap import MOVER, Costmap, cell_at, forget_walls, neighbour, record_view
+from sidestep.mapping.stays import forget_stays
+from sidestep.mapping.traffic import SWEEP_EVERY, note_watch, sweep_tolls
+from sidestep.planning.planner import cost_to_go, revise, route_move, set_goals
+from sidestep.planning.survey import CENTRE, SPOT_STEP, survey_costs
+from sidestep.predict.layers import note_movers, note_vacancies
 from sidestep.predict.motion_model import predict
-from sidestep.predict.tracks import follow
+from sidestep.predict.tracks import ATTENTION, Tracks, drop_tracks, follow
+
+PARKED = 0.95  # the chance of a rest, from which a mover is left to the costmap
+
+SWITCHES = record_type(
+    layers=np.bool_,  # it keeps the costmap's learned layers
+    is_deep=np.bool_,  # it has the default avoider
+    oncoming=np.float64,
+    crowding=np.float64,
+    against=np.float64,
+)
 
 
+@dispatched
+def begin_trip(agent: Any, goals: Array, forget_map: bool) -> None:
+    """Take new goals, given as `(x, y)` rows. Drop the tracks, and keep what was learned."""
+
+
+@dispatched
+def aim(agent: Any, goals: Array) -> None:
+    """Take new goals in mid-trip."""
+
+
+@dispatched
+def decide(agent: Any, sight: Sight) -> int:
+    """The next move, or NO_MOVE if the walls as last seen leave no way to a goal."""
+    raise NotImplementedError
+
+
+@component
 class Agent(NamedTuple):
-    scene: Scene
-    detours: Detours
-    explorer: Any
+    """A navigator as kernels take it. The last three parts may be a user's own."""
+
+    switches: Record
+    costmap: Costmap
+    tracks: Tracks
+    model: Record
+    choice: Record
+    planner: Any
     predictor: Any
     avoider: Any
 
+    def begin_trip(self, goals: Array, forget_map: bool) -> None:
+        drop_tracks(self.tracks, self.costmap)
+        forget_stays(self.costmap)
+        if forget_map:
+            forget_walls(self.costmap)
+        aim(self, goals)
+        self.choice.stalled, self.choice.setback = 0, 0.0
+
+    def aim(self, goals: Array) -> None:
+        set_goals(self.planner, self.costmap, goals)
+        self.choice.goal_x, self.choice.goal_y = goals[0, 0], goals[0, 1]
+
+    def decide(self, sight: Sight) -> int:
+        costmap, tracks, choice = self.costmap, self.tracks, self.choice
+        x, y = sight.observer.x, sight.observer.y
+        record_view(costmap, x, y, sight.cells)
+        follow(tracks, costmap, sight)
+        if self.switches.layers and tracks.state.reach > 0:
+            _keep_layers(self.switches, costmap, tracks, sight.cells)
+        if tracks.state.count > 0:
+            predict(self.predictor, self.model, costmap, tracks)
+        revise(self.planner, costmap)
+        here, move = cell_at(costmap.state, x, y), NO_MOVE
+        cost = cost_to_go(self.planner, costmap, here)
+        if cost < math.inf:
+            move = choice.survey.route_move = route_move(self.planner, costmap, here)
+            if move == REST:
+                choice.stalled, choice.setback = 0, 0.0
+            elif tracks.state.told != NO_MOVE:
+                count_stall(choice, x != tracks.state.from_x or y != tracks.state.from_y)
+            choice.consulted, choice.gain = move == NO_MOVE or _has_company(self, here), 1.0
+            if choice.consulted:
+                survey_costs(self.planner, costmap, choice.survey, here, choice.depth)
+                move = choose(self.avoider, choice, self.model, costmap, tracks)
+                gain = cost - choice.survey.costs[CENTRE + SPOT_STEP[move]]
+                choice.gain = min(max(gain, -1.0), 1.0)
+        tracks.state.told = move
+        return int(move)
+
+
+@inline
+def _keep_layers(switches: Record, costmap: Costmap, tracks: Tracks, view: Array) -> None:
+    x, y, reach = tracks.state.x, tracks.state.y, tracks.state.reach
+    note_movers(costmap, tracks)
+    note_vacancies(costmap, x, y, reach, view)
+    note_watch(costmap, x, y, reach, view)
+    if costmap.state.clock % SWEEP_EVERY == 0:
+        sweep_tolls(costmap, switches.oncoming, switches.crowding, switches.against)
+
 
 @composite
-def begin_trip(agent: Agent, goals: Array, forget_map: bool) -> None:
-    """Take new goals, given as `(x, y)` rows. Drop the tracks, and keep what was learned."""
-    scene = agent.scene
-    lift_all(agent.detours, scene.costmap)
-    if forget_map:
-        forget_walls(scene.costmap)
-    set_goals(scene.costmap, goals)
-    restart(agent.explorer, scene.costmap)
-    scene.tracks.state.count, scene.tracks.state.told = 0, NO_MOVE
-    scene.guidance.state.stalled = scene.guidance.state.wary = agent.detours.state.refused = 0
-    agent.detours.state.nearest = math.inf
+def _has_company(agent: Agent, cell: int) -> bool:
+    """Whether any mover in sight may move, or is parked on the route.
 
-
-@composite
-def decide(agent: Agent, sight: Sight) -> int:
-    """The next move, or NO_MOVE if the walls as last seen leave no way to a goal."""
-    scene, x, y = agent.scene, sight.observer.x, sight.observer.y
-    costmap, tracks, here = scene.costmap, scene.tracks, cell_at(scene.costmap.state, x, y)
-    record_view(costmap, x, y, sight.cells)
-    follow(tracks, sight)
-    predict(agent.predictor, costmap, tracks, scene.motion)
-    move = NO_MOVE
-    if find_route(agent.detours, agent.explorer, scene, sight) < math.inf:
-        move = scene.guidance.state.route_move = route_move(agent.explorer, costmap, here)
-        if costmap.flags[here] & GOAL:
-            move = REST
-        elif tracks.state.count > 0 or scene.guidance.state.wary > 0 or move == NO_MOVE:
-            depth, enough = outlook(agent.avoider, scene)
-            survey(agent.explorer, costmap, scene.guidance, here, depth, enough)
-            if depth > 1:
-                survey_onward(agent.explorer, costmap, scene.guidance)
-            move = choose(agent.avoider, scene)
-    tracks.state.told = move
-    return int(move)
+    The other avoiders are asked whenever a mover is tracked, but never on the goal.
+    """
+    tracks, costmap, in_sight = agent.tracks, agent.costmap, 0
+    if not agent.switches.is_deep:
+        return bool(tracks.state.count > 0 and agent.choice.survey.route_move != REST)
+    for index in range(tracks.state.count):
+        track = tracks.movers[index]
+        if track.unseen == 0 and track.chances[REST] < PARKED:
+            return True
+        in_sight += int(track.unseen == 0)
+    for _ in range(ATTENTION if in_sight else 0):
+        cell = neighbour(costmap.state, cell, max(route_move(agent.planner, costmap, cell), REST))
+        if costmap.flags[cell] & MOVER:
+            return True
+    return False

@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from sidestep.agent.observation import Labels
-from sidestep.avoid.scene import Scene
 from sidestep.core import checks
 from sidestep.core.errors import SidestepError
 from sidestep.core.grid import (
@@ -24,23 +23,19 @@ from sidestep.core.grid import (
     Cell,
     Move,
 )
-from sidestep.jit.kernels import Interpreted, Record
+from sidestep.jit.kernels import Array, Interpreted, Record, in_python
 from sidestep.mapping.costmap import (
-    CLOSED,
-    GOAL,
-    IMPASSABLE,
+    MOVER,
     WALL,
     Costmap,
-    as_grid,
     believed_map,
     can_move,
-    goal_cells,
     neighbour,
+    position_of,
 )
-from sidestep.planning.local_graph import NO_PLACE
+from sidestep.planning.survey import CENTRE
 from sidestep.predict.fixed import believe_intent, set_manner_from_chances
-from sidestep.predict.motion_model import Motion
-from sidestep.predict.risk import collision_chance
+from sidestep.predict.risk import assess_risks
 from sidestep.predict.tracks import Tracks
 
 
@@ -103,8 +98,6 @@ class Avoider(Protocol):
 def tracked_movers(
     costmap: Costmap, tracks: Tracks, labels: Labels, predicted: bool = True
 ) -> tuple[TrackedMover, ...]:
-    in_sight = _in_sight(tracks)
-    held = {(int(track["x"]), int(track["y"])) for track in in_sight}
     flags = costmap.flags.reshape(-1, costmap.state["stride"])
 
     def describe(track: Record) -> TrackedMover:
@@ -113,7 +106,7 @@ def tracked_movers(
         open_moves = (
             (dx, dy)
             for dx, dy in MOVES[1:FIRST_DIAGONAL]
-            if not flags[y + dy + 1, x + dx + 1] & WALL and (x + dx, y + dy) not in held
+            if not flags[y + dy + 1, x + dx + 1] & (WALL | MOVER)
         )
         return TrackedMover(
             id=labels.ids.get(number, number),
@@ -125,7 +118,7 @@ def tracked_movers(
             chances={move: chance for move, chance in chances if chance > 0},
         )
 
-    return tuple(map(describe, in_sight))
+    return tuple(map(describe, _in_sight(tracks)))
 
 
 def _in_sight(tracks: Tracks) -> list[Record]:
@@ -133,52 +126,65 @@ def _in_sight(tracks: Tracks) -> list[Record]:
 
 
 class PluggedExplorer(Interpreted):
+    """It knows only walls, so a mover that stays put is shown as one, if that leaves a way."""
+
     def __init__(self, explorer: Explorer) -> None:
         self.explorer = explorer
-        self.costs: NDArray[np.float64] | None = None
+        self.goals: tuple[Cell, ...] = ()
+        self._read, self._shown = 0, np.zeros((0, 0), np.int8)
+        self._costs: NDArray[np.float64] | None = None
 
-    def restart(self, costmap: Costmap) -> None:
-        self.costs, costmap.state["change_count"] = None, 0
+    def set_goals(self, costmap: Costmap, goals: Array) -> None:
+        self.goals, self._costs = tuple(map(tuple, goals.tolist())), None
 
     def revise(self, costmap: Costmap) -> None:
-        if costmap.state["change_count"]:
-            self.restart(costmap)
+        if self._read != costmap.state["logged"]:
+            self._read = costmap.state["logged"]
+            if not np.array_equal(self._shown, _with_stays(costmap) == BLOCKED):
+                self._costs = None
 
     def cost_to_go(self, costmap: Costmap, cell: int) -> float:
-        if self.costs is None:
-            believed = believed_map(costmap)
-            believed[as_grid(costmap, costmap.flags) & CLOSED != 0] = BLOCKED
-            answer = self.explorer.cost_to_go(believed, goal_cells(costmap))
-            costs = checks.as_array(answer, "an explorer's cost to go")
-            if (
-                costs.shape != believed.shape
-                or costs.dtype.kind not in "iuf"
-                or not (costs >= 0).all()
-            ):
-                raise SidestepError(
-                    f"an explorer must return an array of shape {believed.shape}, "
-                    "with no negative cost and no NaN"
-                )
-            self.costs = np.pad(costs.astype(float), 1, constant_values=math.inf).ravel()
-        return float(self.costs[cell])
+        if self._costs is None:
+            shown = _with_stays(costmap)
+            self._shown, self._costs = shown == BLOCKED, self._ask(shown)
+            if self._costs[cell] == math.inf and costmap.state["stay_count"]:
+                self._costs = self._ask(believed_map(costmap))
+        return float(self._costs[cell])
 
     def route_move(self, costmap: Costmap, cell: int) -> int:
-        if costmap.flags[cell] & GOAL:
+        if in_python(position_of)(costmap.state, cell) in self.goals:
             return REST
         costs = {
-            move: self.cost_to_go(costmap, neighbour(costmap.state, cell, move))
+            move: self.cost_to_go(costmap, in_python(neighbour)(costmap.state, cell, move))
             for move in range(1, costmap.state["moves"] + 1)
-            if can_move(costmap, cell, move, IMPASSABLE)
+            if in_python(can_move)(costmap, cell, move)
         }
         downhill = [move for move in costs if costs[move] < self.cost_to_go(costmap, cell)]
         return min(downhill, key=lambda move: costs[move] + MOVE_COST[move], default=NO_MOVE)
+
+    def _ask(self, believed: NDArray[np.int8]) -> NDArray[np.float64]:
+        answer = self.explorer.cost_to_go(believed, self.goals)
+        costs = checks.as_array(answer, "an explorer's cost to go")
+        if costs.shape != believed.shape or costs.dtype.kind not in "iuf" or not (costs >= 0).all():
+            raise SidestepError(
+                f"an explorer must return an array of shape {believed.shape}, "
+                "with no negative cost and no NaN"
+            )
+        return np.pad(costs.astype(float), 1, constant_values=math.inf).ravel()
+
+
+def _with_stays(costmap: Costmap) -> NDArray[np.int8]:
+    believed, state = believed_map(costmap), costmap.state
+    y, x = np.divmod(state["stays"]["cell"][: state["stay_count"]], state["stride"])
+    believed[y - 1, x - 1] = BLOCKED
+    return believed
 
 
 class PluggedPredictor(Interpreted):
     def __init__(self, predictor: Predictor, labels: Labels) -> None:
         self.predictor, self.labels = predictor, labels
 
-    def predict(self, costmap: Costmap, tracks: Tracks, motion: Motion) -> None:
+    def predict(self, model: Record, costmap: Costmap, tracks: Tracks) -> None:
         movers = tracked_movers(costmap, tracks, self.labels, predicted=False)
         for track, mover in zip(_in_sight(tracks), movers, strict=True):
             track["chances"] = chances = _as_chances(self.predictor.predict(mover))
@@ -203,24 +209,24 @@ def _as_chances(weights: Mapping[Move, float]) -> NDArray[np.float64]:
 
 
 class PluggedAvoider(Interpreted):
-    def __init__(self, avoider: Avoider, labels: Labels) -> None:
-        self.avoider, self.labels = avoider, labels
+    def __init__(self, avoider: Avoider, labels: Labels, is_strict: bool) -> None:
+        self.avoider, self.labels, self.is_strict = avoider, labels, is_strict
 
-    def outlook(self, scene: Scene) -> tuple[int, int]:
-        return 1, MOVE_COUNT
-
-    def choose(self, scene: Scene) -> int:
-        places, tracks = scene.guidance.places, scene.tracks
-        links = {move: to for move, to in enumerate(places["links"][0]) if to != NO_PLACE}
+    def choose(self, choice: Record, model: Record, costmap: Costmap, tracks: Tracks) -> int:
+        survey, risks = choice["survey"], np.zeros(MOVE_COUNT)
+        assess_risks(tracks, self.is_strict, risks)
+        offered = np.flatnonzero(survey["regrets"] < math.inf).tolist()
+        # With what the move's own cell costs above 1, so that a plain minimum honours terrain.
+        costs = survey["costs"][CENTRE] + survey["regrets"] - MOVE_COST
         situation = Situation(
             position=(int(tracks.state["x"]), int(tracks.state["y"])),
-            cost_to_go={MOVES[move]: float(places["cost"][to]) for move, to in links.items()},
-            risk={MOVES[move]: collision_chance(tracks, move) for move in links},
-            movers=tracked_movers(scene.costmap, tracks, self.labels),
-            stalled=int(scene.guidance.state["stalled"]),
+            cost_to_go={MOVES[move]: round(float(costs[move]), 9) for move in offered},
+            risk={MOVES[move]: float(risks[move]) for move in offered},
+            movers=tracked_movers(costmap, tracks, self.labels),
+            stalled=int(choice["stalled"]),
         )
         move = checks.move_number(self.avoider.choose(situation), "an avoider's move")
-        if move not in links:
+        if move not in offered:
             raise SidestepError(
                 f"the avoider chose {MOVES[move]} at {situation.position}, "
                 f"where only {list(situation.cost_to_go)} are possible"

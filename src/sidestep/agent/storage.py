@@ -1,95 +1,113 @@
-"""Saved navigators: a versioned `.npz` of plain arrays, and one of JSON for the settings."""
+"""Saved navigators: a versioned `.npz` of tables, with the settings in its header."""
 
 import dataclasses
-import io
-import json
-import math
-import zipfile
-import zlib
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
 
-import numpy as np
-
-from sidestep.agent.memory import memory_of, restore
+from sidestep.agent import migration, tables
+from sidestep.agent.design import Design
+from sidestep.agent.observation import Labels, id_number
+from sidestep.agent.pipeline import Agent
+from sidestep.avoid.deep import value as values
 from sidestep.avoid.learning import Learning
 from sidestep.core import checks
-from sidestep.core.errors import SidestepError, file_error
-from sidestep.core.files import AnyPath, atomic_write, read_bytes
+from sidestep.core.archives import Archive, read_archive, require_version, write_archive
+from sidestep.core.errors import SidestepError
+from sidestep.core.files import AnyPath
+from sidestep.core.grid import Cell
 from sidestep.core.limits import MAX_KINDS
-from sidestep.jit.kernels import Array, Interpreted
+from sidestep.jit.kernels import Array
 
-if TYPE_CHECKING:
-    from sidestep.agent.navigator import Navigator
-
-FORMAT, VERSION = "sidestep-navigator", 1
-MAX_HEADER_BYTES = 2**20
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, SyntaxError)
+FORMAT, VERSION = "sidestep-navigator", 2
+TABLE_VERSIONS = tables.VERSIONS | {"value": values.VERSION}
 
 
-def save(navigator: "Navigator", path: AnyPath) -> None:
-    if any(isinstance(part, Interpreted) for part in navigator.parts):
-        raise SidestepError("a navigator with a part of your own cannot be saved: it would lose it")
-    header = {
+class Header(NamedTuple):
+    size: tuple[int, int]
+    goals: tuple[Cell, ...]
+    design: Design
+    labels: Labels
+    was_given_map: bool
+    on_first_step: bool
+
+
+def save(path: AnyPath, header: Header, value: values.Value, agent: Agent) -> None:
+    """The shipped value is left out, so that a saved navigator gains from a better one."""
+    is_shipped = value is values.shipped_value()
+    fields = {
         "format": FORMAT,
         "version": VERSION,
-        "size": navigator.size,
-        "was_given_map": navigator.was_given_map,
-        "on_first_step": navigator.on_first_step,
-        "design": dataclasses.asdict(navigator.design),
-        "kinds": navigator.labels.kinds[1:],
+        "tables": TABLE_VERSIONS,
+        "size": header.size,
+        "goals": header.goals,
+        "was_given_map": header.was_given_map,
+        "on_first_step": header.on_first_step,
+        "design": dataclasses.asdict(header.design),
+        "kinds": header.labels.kinds[1:],
+        "movers": [name for name in header.labels.ids.values() if _fits_json(name)],
+        "training": None if is_shipped else value.training,
     }
-    arrays: dict[str, Any] = memory_of(navigator.parts)
-    with atomic_write(path) as file:
-        text = np.frombuffer(json.dumps(header).encode(), np.uint8)
-        np.savez_compressed(file, header=text, **arrays)
+    arrays = tables.tables_of(agent, len(header.labels.kinds))
+    write_archive(path, fields, arrays if is_shipped else arrays | value.arrays())
 
 
-def load(build: Callable[..., "Navigator"], path: AnyPath) -> "Navigator":
-    """Build a new navigator as the file describes, and fill it once all has been checked."""
-    content = read_bytes(path)
-    try:
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            navigator = _build(build, json.loads(_read(archive, "header", None).tobytes()))
-            for name, array in memory_of(navigator.parts).items():
-                array[...] = _read(archive, name, array)
-        restore(navigator.parts, len(navigator.labels.kinds))
-    except SidestepError as error:
-        raise file_error(path, str(error)) from None
-    except (*_DAMAGE, KeyError, TypeError, ValueError) as error:
-        raise file_error(path, f"is damaged, or is not a saved navigator ({error})") from None
-    return navigator
+class Saved:
+    """A file being loaded: first what a navigator is made from, and then what it remembers."""
 
-
-def _build(build: Callable[..., "Navigator"], header: Any) -> "Navigator":
-    if header["format"] != FORMAT:
-        raise SidestepError("is not a saved navigator")
-    if (version := checks.whole_number(header["version"], "its version", 1, 2**31)) > VERSION:
-        raise SidestepError(
-            f"has format version {version}, but this Sidestep reads up to {VERSION}: upgrade it"
+    def __init__(self, archive: Archive) -> None:
+        fields = archive.header
+        self._archive, self._is_first_format = archive, fields["version"] == 1
+        size, design, kinds = checks.map_size(fields["size"]), fields["design"], fields["kinds"]
+        if len(kinds) >= MAX_KINDS or not all(isinstance(kind, str) for kind in kinds):
+            raise SidestepError("is inconsistent: its kinds of mover are not a short list of names")
+        for table, version in fields.get("tables", {}).items():
+            require_version(version, TABLE_VERSIONS.get(table, 0), f"`{table}` table")
+        names = map(_as_label, fields.get("movers", ()))
+        self.header = Header(
+            size,
+            checks.as_goals(
+                migration.goals(archive, size) if self._is_first_format else fields["goals"], size
+            ),
+            Design(**design | {"learning": Learning(**design["learning"])}),
+            Labels([None, *kinds], {id_number(name): name for name in names}),
+            checks.flag(fields["was_given_map"], "was_given_map"),
+            checks.flag(fields["on_first_step"], "on_first_step"),
         )
-    design, kinds = dict(header["design"]), list(header["kinds"])
-    if len(kinds) >= MAX_KINDS or not all(isinstance(kind, str) for kind in kinds):
-        raise SidestepError("is inconsistent: its kinds of mover are not a short list of names")
-    design["learning"] = Learning(**design["learning"])
-    navigator = build(checks.map_size(header["size"]), (0, 0), **design)
-    navigator.was_given_map = checks.flag(header["was_given_map"], "was_given_map")
-    navigator.on_first_step = checks.flag(header["on_first_step"], "on_first_step")
-    navigator.labels.kinds += kinds
-    return navigator
+        training = fields.get("training")
+        self.value = None if training is None else values.Value.from_archive(archive, training)
+
+    def restore(self, agent: Agent) -> None:
+        kinds = len(self.header.labels.kinds)
+        like = tables.tables_of(agent, kinds)
+        read = migration.tables_of if self._is_first_format else _read_tables
+        tables.restore(agent, kinds, read(self._archive, agent, like))
 
 
-def _read(archive: zipfile.ZipFile, name: str, like: Array | None) -> Array:
-    """An array of the expected type and shape, which are checked before anything is allocated."""
-    with archive.open(f"{name}.npy") as member:
-        np.lib.format.read_magic(member)
-        shape, fortran_order, dtype = np.lib.format.read_array_header_1_0(member)
-        if like is None:
-            fits = dtype == np.uint8 and len(shape) == 1 and 0 < shape[0] <= MAX_HEADER_BYTES
-        else:
-            fits = dtype == like.dtype and shape == like.shape
-        if fortran_order or not fits:
-            raise SidestepError(f"is inconsistent: {name} has the wrong type or shape")
-        size = math.prod(shape) * dtype.itemsize
-        data = member.read(size + 1)  # reaching the end is what verifies the checksum
-        return np.frombuffer(data, dtype).reshape(shape)
+def _read_tables(archive: Archive, agent: Agent, like: dict[str, Array]) -> dict[str, Array]:
+    """Each array must have the type and shape of the new agent's own, but for its length."""
+    longest, found = tables.longest_tables(agent), {}
+    if "map.terrain" in archive:
+        like = like | {"map.terrain": like["map.walls"].astype("f4")}
+    for name, array in like.items():
+        rows = longest.get(name.partition(".")[0])
+        shape = array.shape if rows is None else (rows, *array.shape[1:])
+        found[name] = archive.array(name, array.dtype, shape, or_shorter=rows is not None)
+    return found
+
+
+@contextmanager
+def opened(path: AnyPath) -> Iterator[Saved]:
+    with read_archive(path, FORMAT, VERSION, "a saved navigator") as archive:
+        yield Saved(archive)
+
+
+def _fits_json(name: Any) -> bool:
+    """Any other id is known by its number, until its mover is next seen."""
+    if type(name) is tuple:
+        return all(map(_fits_json, name))
+    return isinstance(name, str | int | float)
+
+
+def _as_label(name: Any) -> Hashable:
+    return tuple(map(_as_label, name)) if isinstance(name, list) else name

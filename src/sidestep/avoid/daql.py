@@ -6,27 +6,20 @@ from typing import NamedTuple
 import numpy as np
 
 from sidestep.avoid.learning import UPDATES
-from sidestep.avoid.pairwise import OUT_OF_RANGE, RANGE, STATES, choose_by_pairs
-from sidestep.avoid.scene import Scene
+from sidestep.avoid.pairwise import OUT_OF_RANGE, RANGE, STATES
 from sidestep.core.grid import MOVE_COUNT, NO_MOVE
 from sidestep.core.limits import MAX_KINDS
 from sidestep.jit.kernels import Array, Record, component, inline, kernel
-from sidestep.predict.tracks import collides
+from sidestep.predict.actions import collides
 
 MEAN, MAX, PREDICTED, EXPECTED = range(len(UPDATES))
+DOUBLE_ACTION_SHAPE = (MAX_KINDS, STATES, MOVE_COUNT, MOVE_COUNT)
 
 
 @component
 class DoubleAction(NamedTuple):
     rule: Record
     q: Array  # float64 [kind, state, mover's action, agent's action]
-    stream: Record
-
-    def outlook(self, scene: Scene) -> tuple[int, int]:
-        return 1, MOVE_COUNT
-
-    def choose(self, scene: Scene) -> int:
-        return choose_by_pairs(self, scene)
 
     def learn_pair(self, agent: Record, track: Record, state: int, next_state: int) -> None:
         """Equation 3 or one of its alternatives, if the mover's action could be determined."""
@@ -48,15 +41,8 @@ class DoubleAction(NamedTuple):
         return value
 
 
-def new_double_action(rule: Record, pretrained: bool, stream: Record) -> DoubleAction:
-    q = np.zeros((MAX_KINDS, STATES, MOVE_COUNT, MOVE_COUNT))
-    if pretrained:
-        _fill_fixed_point(rule, q)
-    return DoubleAction(rule, q, stream)
-
-
 @kernel
-def _fill_fixed_point(rule: Record, q: Array) -> None:
+def fill_fixed_point(rule: Record, q: Array) -> None:
     """Where equation 3 converges in the open.
 
     One mover whose action is known can always be dodged, so every next state is worth 0 and

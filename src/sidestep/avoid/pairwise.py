@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from sidestep.avoid.choice import progress
 from sidestep.avoid.learning import UPDATES, Learning
-from sidestep.avoid.scene import Scene, best_move, progress
-from sidestep.core.grid import DX, DY, MOVE_COUNT, NO_MOVE
+from sidestep.core.grid import MOVE_COUNT, NO_MOVE
 from sidestep.jit.kernels import Record, dispatched, inline, new_record, record_type
-from sidestep.predict.tracks import NOBODY, mover_at
+from sidestep.mapping.costmap import MOVER, Costmap, cell_at, neighbour
+from sidestep.predict.tracks import Tracks
 
 RANGE = 2  # a mover farther than this in x or y cannot collide in one step
 STATES = (2 * RANGE + 1) ** 2
@@ -28,6 +29,7 @@ RULE = record_type(
     update=np.int64,
     by_sum=np.bool_,
     own_moves=np.int64,  # rest included
+    impatient=np.bool_,  # not in the paper
 )
 
 
@@ -42,7 +44,7 @@ def pair_value(learner: Any, agent: Record, track: Record, state: int, move: int
     raise NotImplementedError
 
 
-def new_rule(learning: Learning, moves: int, caution: float) -> Record:
+def new_rule(learning: Learning, moves: int, caution: float, impatient: bool) -> Record:
     return new_record(
         RULE,
         rate=learning.rate,
@@ -51,6 +53,7 @@ def new_rule(learning: Learning, moves: int, caution: float) -> Record:
         update=UPDATES.index(learning.update),
         by_sum=learning.combine == "sum",
         own_moves=moves + 1,
+        impatient=impatient,
     )
 
 
@@ -63,28 +66,27 @@ def state_of(dx: int, dy: int) -> int:
 
 
 @inline
-def choose_by_pairs(learner: Any, scene: Scene) -> int:
-    """The loop of Figure 1: learn from the last step, then choose the next.
+def value_by_pairs(learner: Any, choice: Record, costmap: Costmap, tracks: Tracks) -> None:
+    """The loop of Figure 1: learn from the last step, then value the next.
 
     Each mover in range teaches its kind's table, and adds its values to the agent's.
     """
-    agent, rule, joined = scene.tracks.state, learner.rule, 0
+    agent, rule, joined = tracks.state, learner.rule, 0
     for index in range(agent.count):
-        track = scene.tracks.movers[index]
+        track = tracks.movers[index]
         state = _past_state(agent, track)
         if state != OUT_OF_RANGE:
             learn_pair(learner, agent, track, state, _present_state(agent, track))
     for move in range(MOVE_COUNT):
-        scene.values[move] = 0.0
+        choice.values[move] = 0.0
     for index in range(agent.count):
-        track = scene.tracks.movers[index]
+        track = tracks.movers[index]
         state = _present_state(agent, track)
         if state != OUT_OF_RANGE:
             for move in range(rule.own_moves):
-                _join(rule, scene, move, pair_value(learner, agent, track, state, move), joined)
+                _join(rule, choice, move, pair_value(learner, agent, track, state, move), joined)
             joined += 1
-    _add_goal_seeking(scene)
-    return best_move(scene, learner.stream)
+    _add_goal_seeking(rule, choice, costmap, agent)
 
 
 @inline
@@ -101,22 +103,18 @@ def _past_state(agent: Record, track: Record) -> int:
 
 
 @inline
-def _join(rule: Record, scene: Scene, move: int, value: float, joined: int) -> None:
+def _join(rule: Record, choice: Record, move: int, value: float, joined: int) -> None:
     """Equation 4, or the maximum of Laurent and Piat, for one more mover's value."""
     if rule.by_sum or joined == 0:
-        scene.values[move] += value
+        choice.values[move] += value
     else:
-        scene.values[move] = max(scene.values[move], value)
+        choice.values[move] = max(choice.values[move], value)
 
 
 @inline
-def _add_goal_seeking(scene: Scene) -> None:
-    tracks, stalled = scene.tracks, scene.guidance.state.stalled
+def _add_goal_seeking(rule: Record, choice: Record, costmap: Costmap, agent: Record) -> None:
+    here = cell_at(costmap.state, agent.x, agent.y)
+    urge = min(1 + URGE_PER_STEP * choice.stalled, MOST_URGE) if rule.impatient else 1.0
     for move in range(MOVE_COUNT):
-        urge = 1.0
-        if (
-            stalled
-            and mover_at(tracks, tracks.state.x + DX[move], tracks.state.y + DY[move]) == NOBODY
-        ):
-            urge = min(1 + URGE_PER_STEP * stalled, MOST_URGE)
-        scene.values[move] += urge * progress(scene, move)
+        is_held = costmap.flags[neighbour(costmap.state, here, move)] & MOVER
+        choice.values[move] += (1.0 if is_held else urge) * progress(choice, move)

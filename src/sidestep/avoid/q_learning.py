@@ -5,27 +5,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sidestep.avoid.pairwise import OUT_OF_RANGE, RANGE, STATES, choose_by_pairs, state_of
-from sidestep.avoid.scene import Scene
+from sidestep.avoid.pairwise import OUT_OF_RANGE, RANGE, STATES, state_of
 from sidestep.core.grid import DX, DY, FIRST_DIAGONAL, MOVE_COUNT
 from sidestep.core.limits import MAX_KINDS
 from sidestep.jit.kernels import Array, Record, component, inline, kernel
-from sidestep.predict.tracks import collides
+from sidestep.predict.actions import collides
 
 SWEEPS = 50
+SINGLE_ACTION_SHAPE = (MAX_KINDS, STATES, MOVE_COUNT)
 
 
 @component
 class SingleAction(NamedTuple):
     rule: Record
     q: Array  # float64 [kind, state, agent's action]
-    stream: Record
-
-    def outlook(self, scene: Scene) -> tuple[int, int]:
-        return 1, MOVE_COUNT
-
-    def choose(self, scene: Scene) -> int:
-        return choose_by_pairs(self, scene)
 
     def learn_pair(self, agent: Record, track: Record, state: int, next_state: int) -> None:
         """Equation 1."""
@@ -35,14 +28,6 @@ class SingleAction(NamedTuple):
 
     def pair_value(self, agent: Record, track: Record, state: int, move: int) -> float:
         return float(self.q[track.kind, state, move])
-
-
-def new_single_action(rule: Record, pretrained: bool, stream: Record) -> SingleAction:
-    q = np.zeros((MAX_KINDS, STATES, MOVE_COUNT))
-    if pretrained:
-        _iterate_values(rule, q[0])
-        q[1:] = q[0]
-    return SingleAction(rule, q, stream)
 
 
 @inline
@@ -57,7 +42,7 @@ def _target(rule: Record, table: Array, collided: bool, next_state: int) -> floa
 
 
 @kernel
-def _iterate_values(rule: Record, table: Array) -> None:
+def iterate_values(rule: Record, table: Array) -> None:
     """The values that equation 1 averages to, against one mover that acts at random."""
     for _, state, move in np.ndindex(SWEEPS, STATES, MOVE_COUNT):
         dx, dy, total = state % (2 * RANGE + 1) - RANGE, state // (2 * RANGE + 1) - RANGE, 0.0

@@ -8,4 +8,5 @@ MAX_MOVERS = 1_000_000
 MAX_TRIPS = 10_000_000
 MAX_SIGHT = 256
 MAX_KINDS = 16
+MAX_PACE = 3  # cells that a mover may cover in a step
 MAX_SEED = 2**63 - 1

@@ -15,7 +15,14 @@ OBSERVER = record_type(
     collided=np.bool_,  # the last step ended in a collision
     numb=np.bool_,  # it cannot tell, so `collided` means nothing
 )
-SIGHTING = record_type(id=np.int64, x=np.int64, y=np.int64, kind=np.int64, intent=np.int64)
+SIGHTING = record_type(
+    id=np.int64,
+    x=np.int64,
+    y=np.int64,
+    kind=np.int64,
+    pace=np.int64,  # the cells that its intent covers, where that is more than one
+    intent=np.int64,
+)
 
 
 class Sight(NamedTuple):
@@ -35,3 +42,11 @@ def move_between(dx: int, dy: int) -> int:
     if abs(dx) > 1 or abs(dy) > 1:
         return NO_MOVE
     return int(MOVE_AT[dy + 1, dx + 1])
+
+
+@inline
+def direction_of(dx: int, dy: int) -> int:
+    """The move that is nearest in direction to a displacement of any length."""
+    far = max(abs(dx), abs(dy))
+    right, left, down, up = 2 * dx > far, -2 * dx > far, 2 * dy > far, -2 * dy > far
+    return int(MOVE_AT[1 + down - up, 1 + right - left])

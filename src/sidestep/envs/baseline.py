@@ -51,6 +51,11 @@ class Baseline:
             # A mover's last move leads back to where it was seen, which identifies it.
             ids[x, y] = self._ids.get((x - dx, y - dy), next(self._serials))
         self._ids = ids
+        if "costs" in observation:
+            costs = observation["costs"]
+            cells = np.argwhere(costs > 0)[:, ::-1] + observation["position"] - len(costs) // 2
+            prices = costs[costs > 0].tolist()
+            self.navigator.update_map(dict(zip(map(tuple, cells.tolist()), prices, strict=True)))
         move = self.navigator.act(
             observation["position"].tolist(),
             observation["walls"],

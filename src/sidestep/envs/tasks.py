@@ -33,9 +33,9 @@ from sidestep.core.map import Map, as_map
 from sidestep.formats.costs import CostSource, with_costs
 from sidestep.jit.kernels import Array
 from sidestep.simulation.arena import paper_arena
-from sidestep.simulation.journey import MAX_NUMBER
 from sidestep.simulation.places import open_map
 from sidestep.simulation.simulation import Simulation
+from sidestep.simulation.stepped_world import MAX_NUMBER
 from sidestep.world import generators
 from sidestep.world.plugins import Habit
 

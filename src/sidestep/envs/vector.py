@@ -17,7 +17,7 @@ from sidestep.envs.conventions import RENDERING, Conventions, as_gymnasium_seed,
 from sidestep.envs.pool import TaskPool
 from sidestep.envs.stepping import IDLE, RESTART
 from sidestep.jit.kernels import Array
-from sidestep.simulation.journey import MAX_NUMBER
+from sidestep.simulation.stepped_world import MAX_NUMBER
 
 Seeds = int | Sequence[int | None] | None
 MODES = tuple(mode.value for mode in AutoresetMode)

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sidestep.agent.design import AGENTS, EXPLORERS, MOST_CAUTION, PREDICTORS
+from sidestep.agent.design import EXPLORERS, MOST_CAUTION, PREDICTORS
+from sidestep.avoid.built_in import AGENTS
 from sidestep.avoid.learning import Learning
 from sidestep.core import checks
 from sidestep.core.errors import SidestepError
@@ -17,7 +18,7 @@ from sidestep.core.map import Map, as_map
 from sidestep.experiments.plugins import Plugin, as_plugin, names_a_class
 from sidestep.experiments.source import as_name
 from sidestep.experiments.sweep import describe, is_list
-from sidestep.simulation.journey import MAX_NUMBER
+from sidestep.simulation.stepped_world import MAX_NUMBER
 from sidestep.world.habits import HABITS
 
 Check = Callable[[Any, str], Any]  # takes a value and its key, and returns the value to use

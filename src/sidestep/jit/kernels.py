@@ -57,28 +57,24 @@ def vectorised(function: Function) -> Function:
     return _register(function, _entry_point(function, _VECTORISED), _VECTORISED)
 
 
+def expanded(function: Function) -> Function:
+    """Its text is put in place of each call, since a kernel cannot return a tuple of records."""
+    return cast(Function, numba.njit(inline="always")(function))
+
+
 def composite(function: Function) -> Function:
     """A kernel that takes components, alone or in a named tuple.
 
     Given an `Interpreted` one it runs as plain Python, and still calls the rest compiled.
     """
-    compiled = _entry_point(function, _CALLED)
-
-    def call(*arguments: Any) -> Any:
-        for argument in arguments:
-            for part in argument if isinstance(argument, tuple) else (argument,):
-                if isinstance(part, Interpreted):
-                    return function(*arguments)
-        return compiled(*arguments)
-
-    return _register(function, call, _INLINE)
+    return _register(function, _unless_interpreted(function), _INLINE)
 
 
 def component(cls: Class) -> Class:
-    """Make each public method of a named tuple a kernel. Kernels reach it through `dispatched`."""
+    """Make each public method of a named tuple a composite, which kernels call as `dispatched`."""
     for name, method in list(vars(cls).items()):
         if inspect.isfunction(method) and not name.startswith("_"):
-            setattr(cls, name, functools.wraps(method)(_entry_point(method, _CALLED)))
+            setattr(cls, name, functools.wraps(method)(_unless_interpreted(method)))
     return cls
 
 
@@ -96,13 +92,33 @@ def dispatched(declaration: Function) -> Function:
     return cast(Function, functools.update_wrapper(call, declaration))
 
 
+def in_python(function: Function) -> Function:
+    """A kernel's own function, for a step so small that a call of the kernel would cost more."""
+    return cast(Function, inspect.unwrap(function))
+
+
 def _register(function: Function, call: Callable[..., Any], options: dict[str, Any]) -> Function:
     # As an overload, a kernel called only by kernels compiles no wrapper for Python.
     overload(call, strict=False, jit_options=options)(lambda *_: function)
     return cast(Function, functools.update_wrapper(call, function))
 
 
+def _unless_interpreted(function: Callable[..., Any]) -> Callable[..., Any]:
+    compiled = _entry_point(function, _CALLED)
+
+    def call(*arguments: Any) -> Any:
+        for argument in arguments:
+            for part in argument if isinstance(argument, tuple) else (argument,):
+                if isinstance(part, Interpreted):
+                    return function(*arguments)
+        return compiled(*arguments)
+
+    return call
+
+
 def _entry_point(function: Callable[..., Any], options: dict[str, Any]) -> Callable[..., Any]:
+    if numba.config.DISABLE_JIT:  # random streams overflow on purpose
+        return np.errstate(over="ignore")(function)
     dispatcher = None
 
     def call(*arguments: Any) -> Any:
@@ -123,6 +139,6 @@ def _entry_point(function: Callable[..., Any], options: dict[str, Any]) -> Calla
 
 def _failed_to_load(dispatcher: Any, arguments: tuple[Any, ...], error: Exception) -> bool:
     """A damaged cache can raise anything. It is told by there being no compiled code yet."""
-    if numba.config.DISABLE_JIT or isinstance(error, numba.NumbaError):
+    if isinstance(error, numba.NumbaError):
         return False
     return tuple(map(numba.typeof, arguments)) not in dispatcher.signatures

@@ -1,54 +1,80 @@
-"""The map as the agent believes it to be.
+"""The map as it is believed to be: walls, and the cost of entering each cell.
 
 Cells are numbered row by row, inside a border of walls that spares kernels any bounds check.
+Every change of a wall or a cost is logged. Each planner reads the log from a cursor of its own,
+so any number of them can share a costmap. It holds no goal.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from sidestep.core.grid import BLOCKED, DX, DY, FIRST_DIAGONAL, UNSEEN, Cell
+from sidestep.core.grid import BLOCKED, DX, DY, FIRST_DIAGONAL, SIDES_OF, UNSEEN, Cell
 from sidestep.jit.kernels import Array, Record, inline, kernel, new_record, record_type
+from sidestep.jit.memory import lazy_zeros
 
 # A cell's flags.
 WALL = 1
-CLOSED = 2  # routes avoid it for now, though it is no wall
-SEEN = 4
-GOAL = 8
-IMPASSABLE = WALL | CLOSED
-TRAFFIC_SHIFT = 4  # the upper bits hold the last move that a mover made from the cell
+SEEN = 2
+PRICED = 4  # it may cost more than 1, so its layers must be read
+TRAVELLED = 8  # a mover has been seen on it
+MOVER, AGENT, BESIDE_AGENT = 16, 32, 64  # set only while a predictor works
+ALL_FLAGS = 255
 
-MAX_CHANGES = 4096
+LOG_SIZE = 4096  # a reader that falls further behind starts afresh
+MAX_STAYS = 1024
 
+STAY = record_type(cell=np.int64, since=np.int64, confirmed=np.int64)
 COSTMAP_STATE = record_type(
     width=np.int64,
     height=np.int64,
     stride=np.int64,
     moves=np.int64,
-    change_count=np.int64,  # since the explorer last looked; past MAX_CHANGES it starts afresh
-    goal_left=np.int64,  # the box round all goals
-    goal_top=np.int64,
-    goal_right=np.int64,
-    goal_bottom=np.int64,
     seen_top=np.int64,  # the rows that hold anything to forget
     seen_bottom=np.int64,
+    logged=np.int64,  # changes so far
+    log=(np.int32, LOG_SIZE),  # a ring of the cells that changed
+    clock=np.int64,  # steps for which movers have been watched
+    swept=np.int64,  # the cell at which the traffic's tolls were last brought up to date
+    stay_count=np.int64,
+    stays=(STAY, MAX_STAYS),  # see `stays.py`
+)
+# What has been learned of movers on one cell. `stays.py` and `traffic.py` keep it.
+TRAFFIC = record_type(
+    blocking=np.float32,  # the toll for a mover that stays put
+    tolls=(np.float32, FIRST_DIAGONAL),  # for entering by each straight move
+    flows=(np.float32, FIRST_DIAGONAL),  # how often a mover rested on it, or left it each way
+    watched=np.float32,  # the steps that those counts are out of
+    faded=np.int32,  # when they last faded
+    stay=np.int16,  # 1 + its index among the stays, or 0
+    last_move=np.int8,  # that anyone made from it
 )
 
 
 class Costmap(NamedTuple):
     state: Record
     flags: Array  # uint8 [cell]
-    changes: Array  # int32: cells that became passable or impassable
+    terrain: Array  # float32 [cell]: the cost of entering, less 1
+    traffic: Array  # TRAFFIC [cell]
 
 
-def new_costmap(size: tuple[int, int], moves: int, known: Array | None = None) -> Costmap:
-    """A costmap with nothing seen, or with every wall of `known`."""
+def new_costmap(
+    size: tuple[int, int], moves: int, known: Array | None = None, costs: Array | None = None
+) -> Costmap:
+    """A costmap with nothing seen, or with every wall of `known`. An infinite cost is a wall."""
     width, height = size
     flags = np.full((height + 2, width + 2), WALL, np.uint8)
     flags[1:-1, 1:-1] = 0 if known is None else known.view(np.uint8) | SEEN
     state = new_record(COSTMAP_STATE, width=width, height=height, stride=width + 2, moves=moves)
-    state.seen_bottom = 0 if known is None else height - 1
-    return Costmap(state, flags.ravel(), np.zeros(MAX_CHANGES, np.int32))
+    state["seen_bottom"] = 0 if known is None and costs is None else height - 1
+    layers = lazy_zeros(flags.size, np.float32), lazy_zeros(flags.size, TRAFFIC)
+    costmap = Costmap(state, flags.ravel(), *layers)
+    if costs is not None:
+        walled = np.isinf(costs)
+        priced = (costs > 1) & ~walled
+        as_grid(costmap, costmap.terrain)[priced] = costs[priced] - 1
+        flags[1:-1, 1:-1] |= priced * np.uint8(PRICED) | walled * np.uint8(WALL | SEEN)
+    return costmap
 
 
 def as_grid(costmap: Costmap, per_cell: Array) -> Array:
@@ -60,10 +86,6 @@ def believed_map(costmap: Costmap) -> Array:
     """FREE, BLOCKED or UNSEEN for each `[y, x]`."""
     flags = as_grid(costmap, costmap.flags)
     return np.where(flags & SEEN, (flags & WALL).view(np.int8), np.int8(UNSEEN))
-
-
-def goal_cells(costmap: Costmap) -> tuple[Cell, ...]:
-    return tuple((int(x), int(y)) for y, x in np.argwhere(as_grid(costmap, costmap.flags) & GOAL))
 
 
 @inline
@@ -83,73 +105,91 @@ def neighbour(state: Record, cell: int, move: int) -> int:
 
 
 @inline
-def offset_to_goals(state: Record, cell: int) -> tuple[int, int]:
-    x, y = position_of(state, cell)
-    return (
-        min(max(x, state.goal_left), state.goal_right) - x,
-        min(max(y, state.goal_top), state.goal_bottom) - y,
-    )
-
-
-@inline
-def can_move(costmap: Costmap, cell: int, move: int, obstacles: int) -> bool:
-    """Whether a move meets none of the flags in `obstacles`, and cuts no wall's corner."""
-    if costmap.flags[neighbour(costmap.state, cell, move)] & obstacles:
+def can_move(costmap: Costmap, cell: int, move: int) -> bool:
+    """Whether a move neither enters a wall nor cuts its corner."""
+    flags, down = costmap.flags, DY[move] * costmap.state.stride
+    if flags[cell + down + DX[move]] & WALL:
         return False
-    if move < FIRST_DIAGONAL:
-        return True
-    beside = costmap.flags[cell + DX[move]] | costmap.flags[cell + DY[move] * costmap.state.stride]
-    return not beside & obstacles
+    return move < FIRST_DIAGONAL or not (flags[cell + DX[move]] | flags[cell + down]) & WALL
 
 
 @inline
-def set_flags(costmap: Costmap, cell: int, flags: int) -> None:
-    """Replace a cell's flags, noting for the explorer if that opens or shuts it."""
-    if ((costmap.flags[cell] & IMPASSABLE) == 0) != ((flags & IMPASSABLE) == 0):
-        if costmap.state.change_count < MAX_CHANGES:
-            costmap.changes[costmap.state.change_count] = cell
-        costmap.state.change_count += 1
-    costmap.flags[cell] = flags
+def entry_cost(costmap: Costmap, cell: int, move: int) -> float:
+    """The sum of the layers, for each unit of the length of a move that ends on a cell."""
+    if not costmap.flags[cell] & PRICED:
+        return 1.0
+    traffic = costmap.traffic[cell]
+    toll = (traffic.tolls[SIDES_OF[move, 0]] + traffic.tolls[SIDES_OF[move, 1]]) / 2
+    return float(1.0 + costmap.terrain[cell] + traffic.blocking + toll)
+
+
+@inline
+def logged_cell(state: Record, number: int) -> int:
+    """The cell of a change, which must be among the last LOG_SIZE."""
+    return int(state.log[number & (LOG_SIZE - 1)])
+
+
+@inline
+def _log(state: Record, cell: int) -> None:
+    state.log[state.logged & (LOG_SIZE - 1)] = cell
+    state.logged += 1
+
+
+@inline
+def note_price(costmap: Costmap, cell: int) -> None:
+    """Call this on changing any layer of a cell's cost."""
+    costmap.flags[cell] |= PRICED
+    _log(costmap.state, cell)
+
+
+@inline
+def set_wall(costmap: Costmap, cell: int, blocked: bool) -> None:
+    state, flags = costmap.state, costmap.flags[cell]
+    if (flags & WALL != 0) != blocked:
+        _log(state, cell)
+    costmap.flags[cell] = flags & (ALL_FLAGS - WALL) | SEEN | (WALL if blocked else 0)
+    row = position_of(state, cell)[1]
+    state.seen_top, state.seen_bottom = min(state.seen_top, row), max(state.seen_bottom, row)
+
+
+@inline
+def set_terrain(costmap: Costmap, cell: int, cost: float) -> None:
+    if costmap.terrain[cell] != np.float32(cost - 1):
+        costmap.terrain[cell] = cost - 1
+        note_price(costmap, cell)
+
+
+@kernel
+def record_costs(costmap: Costmap, cells: Array, costs: Array) -> None:
+    """Take in the cost of entering each `(x, y)` row of `cells`. Infinity is a wall."""
+    for index in range(len(costs)):
+        cell = cell_at(costmap.state, cells[index, 0], cells[index, 1])
+        set_wall(costmap, cell, costs[index] == np.inf)
+        if costs[index] < np.inf:
+            set_terrain(costmap, cell, costs[index])
 
 
 @inline
 def record_view(costmap: Costmap, x: int, y: int, view: Array) -> None:
     """Take in a view centred on `(x, y)`. It overrides what was seen before."""
     state, radius = costmap.state, len(view) // 2
-    top, bottom = max(y - radius, 0), min(y + radius, state.height - 1)
     left, right = max(x - radius, 0), min(x + radius, state.width - 1)
-    state.seen_top, state.seen_bottom = min(state.seen_top, top), max(state.seen_bottom, bottom)
-    for row in range(top, bottom + 1):
+    for row in range(max(y - radius, 0), min(y + radius, state.height - 1) + 1):
+        first = cell_at(state, 0, row)
         for column in range(left, right + 1):
             seen = view[np.uint64(row - y + radius), np.uint64(column - x + radius)]
-            cell = cell_at(state, column, row)
-            flags, now = costmap.flags[np.uint64(cell)], SEEN | (WALL if seen == BLOCKED else 0)
-            if flags & (SEEN | WALL) != now and seen != UNSEEN:
-                set_flags(costmap, cell, flags & ~WALL | now)
-
-
-@kernel
-def set_goals(costmap: Costmap, goals: Array) -> None:
-    """Replace the goals with the `(x, y)` rows of `goals`. The explorer must then restart."""
-    state = costmap.state
-    for y in range(state.goal_top, state.goal_bottom + 1):
-        for x in range(state.goal_left, state.goal_right + 1):
-            costmap.flags[cell_at(state, x, y)] &= ~GOAL
-    state.goal_left = state.goal_right = goals[0, 0]
-    state.goal_top = state.goal_bottom = goals[0, 1]
-    for index in range(len(goals)):
-        x, y = goals[index, 0], goals[index, 1]
-        costmap.flags[cell_at(state, x, y)] |= GOAL
-        state.goal_left, state.goal_right = min(state.goal_left, x), max(state.goal_right, x)
-        state.goal_top, state.goal_bottom = min(state.goal_top, y), max(state.goal_bottom, y)
+            now = SEEN | (WALL if seen == BLOCKED else 0)
+            if costmap.flags[np.uint64(first + column)] & (SEEN | WALL) != now and seen != UNSEEN:
+                set_wall(costmap, first + column, seen == BLOCKED)
 
 
 @kernel
 def forget_walls(costmap: Costmap) -> None:
-    """Make every cell unseen. The explorer must then restart."""
+    """Make every cell unseen. Terrain cannot be seen again, so it stays, as does the traffic."""
     state = costmap.state
     for y in range(state.seen_top, state.seen_bottom + 1):
         row = costmap.flags[cell_at(state, 0, y) : cell_at(state, state.width, y)]
         for x in range(len(row)):
-            row[x] &= GOAL
+            row[x] &= ALL_FLAGS - WALL - SEEN
     state.seen_top, state.seen_bottom = state.height - 1, 0
+    state.logged += LOG_SIZE + 1

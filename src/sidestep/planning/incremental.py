@@ -1,281 +1,326 @@
-"""Incremental shortest paths that take unseen cells as free.
+"""Incremental cheapest routes that take unseen cells as free.
 
 This is Multipath Adaptive A* (Hernández, Baier and Asín, 2014). Each search raises the estimate
 `h` of the cells that it expands, and adds its path to a tree of routes to the goal. Later
-searches stop where they meet the tree. A new wall prunes the routes that ran through it, and a
-vanished one lowers `h` until it is consistent again. All costs are integers, so ties are exact.
+searches stop where they meet the tree. A cost that rises prunes the routes that paid it, and one
+that falls lowers `h` until it is consistent again. All costs are integers, so ties are exact.
 """
 
 import math
-import mmap
 from typing import NamedTuple
 
 import numpy as np
 
-from sidestep.core.grid import DOWN, FIRST_DIAGONAL, LEFT, NO_MOVE, OPPOSITE, REST, RIGHT, UP
+from sidestep.core.grid import (
+    DOWN,
+    FIRST_DIAGONAL,
+    LEFT,
+    MOVE_COUNT,
+    NO_MOVE,
+    OPPOSITE,
+    REST,
+    RIGHT,
+    UP,
+)
 from sidestep.jit.kernels import Array, Record, component, inline, kernel, new_record, record_type
+from sidestep.jit.memory import lazy_zeros
 from sidestep.mapping.costmap import (
-    GOAL,
-    IMPASSABLE,
-    MAX_CHANGES,
+    LOG_SIZE,
+    PRICED,
+    WALL,
     Costmap,
     can_move,
+    cell_at,
+    entry_cost,
+    logged_cell,
     neighbour,
-    offset_to_goals,
+    position_of,
+)
+from sidestep.planning.open_list import (
+    LISTED_FIELDS,
+    NOWHERE,
+    OPEN_LIST,
+    UNLISTED,
+    empty,
+    first,
+    push,
+    remove,
 )
 
-# 1393 / 985 is sqrt(2) to within 4e-7. With four moves a step simply costs 1.
-STRAIGHT, DIAGONAL = 985, 1393
+STRAIGHT, DIAGONAL = 985, 1393  # their ratio is sqrt(2) to within 4e-7
 NO_WAY = 2**60
-# One move raises f by at most two diagonals, so the open list fits a ring of buckets (Dial, 1969).
-BUCKETS = 4096
-NOWHERE = 0  # a border cell, which ends every linked list
-UNREACHED, EXPANDED = 0, -1  # `Node.bucket` is one of these, or 1 + the bucket that holds it
+EXPANDED = -1  # in place of a bucket
+AT_GOAL = MOVE_COUNT  # in place of a move
+LAST_TOUCHED = -1
 
 NODE = record_type(
-    h=np.int64,  # 0 until first needed
-    earlier=np.int32,  # neighbours in its bucket
-    later=np.int32,
-    bucket=np.int16,
+    h=np.int64,
+    **LISTED_FIELDS,
     arrived_by=np.int8,
-    toward=np.int8,  # the next move of a shortest route, or REST if it is not in the tree
+    toward=np.int8,  # the next move of a cheapest route, AT_GOAL, or REST if it is not in the tree
+    touched=np.int32,  # the node that was given an `h` before this one; 0 until it has one
 )
-PLANNER_STATE = record_type(straight=np.int64, expansions=np.int64)
-BLOCK = 128  # nodes are cleared in blocks of this many
+PLANNER_STATE = record_type(
+    beeline=np.bool_,
+    read=np.int64,  # its cursor in the costmap's log
+    touched=np.int64,
+    expansions=np.int64,
+    left=np.int64,  # the box round all goals
+    top=np.int64,
+    right=np.int64,
+    bottom=np.int64,
+    open_list=OPEN_LIST,
+)
 
 
 @component
 class Planner(NamedTuple):
-    """The built-in explorer."""
+    """The built-in planner.
+
+    With `beeline` it is the goal seeking of Ngai and Yung (2005), which suits only open arenas:
+    the cost to go is the Euclidean distance, and there is no route.
+    """
 
     state: Record
     nodes: Array  # NODE [cell]
-    buckets: Array  # int32: the newest cell in each
-    reached: Array  # int32: scratch list of cells
-    used: Array  # bool [block]: a restart must clear it
 
-    def restart(self, costmap: Costmap) -> None:
-        """Drop all that was learned, as new goals or a forgotten map require."""
-        _clear(self)
-        costmap.state.change_count = 0
+    def set_goals(self, costmap: Costmap, goals: Array) -> None:
+        _set_goals(self, costmap, goals)
 
     def revise(self, costmap: Costmap) -> None:
-        """Take in the costmap's changes."""
-        if costmap.state.change_count > 0:
+        if self.state.read != costmap.state.logged:
             _revise(self, costmap)
 
     def cost_to_go(self, costmap: Costmap, cell: int) -> float:
-        """The length of a shortest route from a cell, or infinity."""
-        if self.nodes[cell].toward == REST and not costmap.flags[cell] & GOAL:
+        if self.state.beeline:
+            dx, dy = offset_to_goals(self.state, costmap.state, cell)
+            return math.sqrt(dx * dx + dy * dy)
+        if self.nodes[cell].toward == REST:
             _search(self, costmap, cell)
         h = self.nodes[cell].h
-        return math.inf if h >= NO_WAY else float(h / self.state.straight)
+        return math.inf if h >= NO_WAY else float(h / STRAIGHT)
 
     def route_move(self, costmap: Costmap, cell: int) -> int:
-        """The first move of that route, once `cost_to_go` has found it. REST at a goal."""
-        if self.nodes[cell].toward == REST and not costmap.flags[cell] & GOAL:
-            return NO_MOVE
-        return int(self.nodes[cell].toward)
+        if self.nodes[cell].toward == AT_GOAL:
+            return REST
+        return NO_MOVE if self.state.beeline else _preferred_move(self, costmap, cell)
 
 
-def new_planner(costmap: Costmap) -> Planner:
-    cells = len(costmap.flags)
-    straight = 1 if costmap.state.moves == 4 else STRAIGHT
-    # NumPy would ask for huge pages, and a route across the map would then make all of it resident.
-    nodes = np.frombuffer(mmap.mmap(-1, cells * NODE.itemsize, access=mmap.ACCESS_COPY), NODE)
-    return Planner(
-        new_record(PLANNER_STATE, straight=straight),
-        nodes,
-        np.zeros(BUCKETS, np.int32),
-        np.zeros(cells, np.int32),
-        np.zeros(cells // BLOCK + 1, np.bool_),
-    )
+def new_planner(costmap: Costmap, goals: Array, beeline: bool = False) -> Planner:
+    """`goals` holds int64 `(x, y)` rows."""
+    planner = blank_planner(costmap, beeline)
+    planner.set_goals(costmap, goals)
+    return planner
+
+
+def blank_planner(costmap: Costmap, beeline: bool = False) -> Planner:
+    """A planner that must be given its goals before it is asked anything."""
+    state = new_record(PLANNER_STATE, beeline=beeline, touched=LAST_TOUCHED)
+    return Planner(state, lazy_zeros(len(costmap.flags), NODE))
 
 
 @inline
-def _step_cost(planner: Planner, move: int) -> int:
-    return int(planner.state.straight) if move < FIRST_DIAGONAL else DIAGONAL
+def tree_move(planner: Planner, cell: int) -> int:
+    """The move by which the last search left a cell. NO_MOVE on a goal, or if there is no way.
+
+    It is quicker than `route_move`, but which of several equals it gives depends on past searches.
+    """
+    toward = int(planner.nodes[cell].toward)
+    return toward if REST < toward < AT_GOAL else NO_MOVE
+
+
+@inline
+def offset_to_goals(box: Record, state: Record, cell: int) -> tuple[int, int]:
+    x, y = position_of(state, cell)
+    return min(max(x, box.left), box.right) - x, min(max(y, box.top), box.bottom) - y
+
+
+@inline
+def _step_cost(costmap: Costmap, entered: int, move: int) -> int:
+    length = STRAIGHT if move < FIRST_DIAGONAL else DIAGONAL
+    if costmap.flags[entered] & PRICED:
+        return int(length * entry_cost(costmap, entered, move) + 0.5)
+    return length
 
 
 @inline
 def _estimate(planner: Planner, state: Record, cell: int) -> int:
     """`h`, which starts as the distance to the goals' box on a map without walls."""
     node = planner.nodes[cell]
-    if node.h == 0:
-        dx, dy = offset_to_goals(state, cell)
+    if node.touched == 0:
+        dx, dy = offset_to_goals(planner.state, state, cell)
         far, near = max(abs(dx), abs(dy)), min(abs(dx), abs(dy))
-        node.h = far + near if state.moves == 4 else (far - near) * STRAIGHT + near * DIAGONAL
-        _note_use(planner, cell)
+        node.h = far * STRAIGHT + near * (STRAIGHT if state.moves == 4 else DIAGONAL - STRAIGHT)
+        node.touched, planner.state.touched = planner.state.touched, cell
     return int(node.h)
 
 
-@inline
-def _note_use(planner: Planner, cell: int) -> None:
-    planner.used[cell // BLOCK] = True
-
-
 @kernel
-def _clear(planner: Planner) -> None:
-    for block in range(len(planner.used)):
-        if planner.used[block]:
-            planner.used[block] = False
-            for cell in range(block * BLOCK, min((block + 1) * BLOCK, len(planner.nodes))):
-                planner.nodes[cell].h = 0
-                planner.nodes[cell].toward = REST
+def _set_goals(planner: Planner, costmap: Costmap, goals: Array) -> None:
+    box = planner.state
+    _restart(planner, costmap, False)
+    box.left = box.right = goals[0, 0]
+    box.top = box.bottom = goals[0, 1]
+    for index in range(len(goals)):
+        x, y = goals[index, 0], goals[index, 1]
+        box.left, box.right = min(box.left, x), max(box.right, x)
+        box.top, box.bottom = min(box.top, y), max(box.bottom, y)
+        cell = cell_at(costmap.state, x, y)
+        _estimate(planner, costmap.state, cell)
+        planner.nodes[cell].toward = AT_GOAL
 
 
 @inline
-def _enqueue(planner: Planner, cell: int, f: int) -> None:
-    node, bucket = planner.nodes[cell], f & (BUCKETS - 1)
-    node.bucket, node.earlier, node.later = bucket + 1, planner.buckets[bucket], NOWHERE
-    planner.nodes[node.earlier].later = cell
-    planner.buckets[bucket] = cell
+def _restart(planner: Planner, costmap: Costmap, keep_goals: bool) -> None:
+    state = planner.state
+    cell, state.touched, state.read = int(state.touched), LAST_TOUCHED, costmap.state.logged
+    while cell != LAST_TOUCHED:
+        node = planner.nodes[cell]
+        before = int(node.touched)
+        if keep_goals and node.toward == AT_GOAL:
+            node.touched, state.touched = state.touched, cell
+        else:
+            node.touched, node.toward = 0, REST
+        cell = before
 
 
 @inline
-def _dequeue(planner: Planner, cell: int) -> None:
-    node = planner.nodes[cell]
-    planner.nodes[node.earlier].later = node.later
-    if node.later == NOWHERE:
-        planner.buckets[node.bucket - 1] = node.earlier
-    else:
-        planner.nodes[node.later].earlier = node.earlier
-
-
-@inline
-def _favourite_move(state: Record, cell: int) -> int:
+def _favourite_move(planner: Planner, state: Record, cell: int) -> int:
     """Among equals, close the larger gap to the goal: that keeps the most routes open."""
-    dx, dy = offset_to_goals(state, cell)
+    dx, dy = offset_to_goals(planner.state, state, cell)
     if abs(dx) > abs(dy):
         return RIGHT if dx > 0 else LEFT
     return DOWN if dy > 0 else UP
 
 
+@inline
+def _ranked_move(favourite: int, rank: int) -> int:
+    """The moves in rising order of preference, from rank 1."""
+    return rank if rank >= FIRST_DIAGONAL else ((favourite + rank - 1) & 3) + 1
+
+
+@kernel
+def _preferred_move(planner: Planner, costmap: Costmap, cell: int) -> int:
+    """Of the moves that begin a cheapest route, the most preferred, whatever was asked before."""
+    state, nodes = costmap.state, planner.nodes
+    if nodes[cell].toward == REST:
+        _search(planner, costmap, cell)
+    favourite = _favourite_move(planner, state, cell)
+    for rank in range(state.moves if nodes[cell].h < NO_WAY else 0, 0, -1):
+        move = _ranked_move(favourite, rank)
+        if can_move(costmap, cell, move):
+            near = neighbour(state, cell, move)
+            left = nodes[cell].h - _step_cost(costmap, near, move)
+            if _estimate(planner, state, near) == left and nodes[near].toward == REST:
+                _search(planner, costmap, near)
+            if nodes[near].h == left:
+                return move
+    return NO_MOVE
+
+
 @kernel
 def _search(planner: Planner, costmap: Costmap, start: int) -> None:
     """A* from `start` to the tree. While a cell is expanded, its `h` holds its `g`."""
-    state, nodes = costmap.state, planner.nodes
-    f = _estimate(planner, state, start)
+    state, nodes, open_list = costmap.state, planner.nodes, planner.state.open_list
+    f = open_list.least = _estimate(planner, state, start)
     if f >= NO_WAY:
         return
-    _enqueue(planner, start, f)
-    planner.reached[0], reached, waiting, end = start, 1, 1, NOWHERE
-    while waiting > 0 and end == NOWHERE:
-        while planner.buckets[f & (BUCKETS - 1)] == NOWHERE:
-            f += 1
-        cell = int(planner.buckets[f & (BUCKETS - 1)])
-        if nodes[cell].toward != REST or costmap.flags[cell] & GOAL:
+    push(open_list, nodes, start, f)
+    expanded = end = NOWHERE
+    while open_list.count > 0 and end == NOWHERE:
+        cell = first(open_list, nodes)
+        here, f = nodes[cell], open_list.least
+        if here.toward != REST:
             end = cell
             break
-        _dequeue(planner, cell)
-        waiting -= 1
-        g = f - nodes[cell].h
-        nodes[cell].bucket, nodes[cell].h = EXPANDED, g
+        remove(open_list, nodes, cell)
+        g = here.h = f - here.h
+        here.bucket, here.earlier, expanded = EXPANDED, expanded, cell
         planner.state.expansions += 1
-        favourite = _favourite_move(state, cell)
-        for turn in range(1, state.moves + 1):
-            move = turn if turn >= FIRST_DIAGONAL else ((favourite + turn - 1) & 3) + 1
+        favourite = _favourite_move(planner, state, cell)
+        for rank in range(1, state.moves + 1):
+            move = _ranked_move(favourite, rank)
             near = neighbour(state, cell, move)
             node = nodes[near]
-            if node.bucket == EXPANDED or not can_move(costmap, cell, move, IMPASSABLE):
+            if not can_move(costmap, cell, move) or node.bucket == EXPANDED:
                 continue
-            rise = g + _step_cost(planner, move) + _estimate(planner, state, near) - f
-            if node.bucket == UNREACHED:
-                if node.h >= NO_WAY:
-                    continue
-                planner.reached[reached] = near
-                reached += 1
-                waiting += 1
-            elif rise < (node.bucket - 1 - f) & (BUCKETS - 1):
-                _dequeue(planner, near)
-            else:
+            through = g + _step_cost(costmap, near, move) + _estimate(planner, state, near)
+            if through >= (NO_WAY if node.bucket == UNLISTED else node.f):
                 continue
+            if node.bucket != UNLISTED:
+                remove(open_list, nodes, near)
             node.arrived_by = move
-            _enqueue(planner, near, f + rise)
-            if rise == 0 and node.toward != REST:
+            push(open_list, nodes, near, through)
+            if through == f and node.toward != REST:
                 end = near
-    _learn(planner, reached, NO_WAY if end == NOWHERE else f)
+    empty(open_list, nodes)
+    while expanded != NOWHERE:  # Adaptive A*'s update: h = cost - g
+        node = nodes[expanded]
+        node.h, node.bucket = NO_WAY if end == NOWHERE else f - node.h, UNLISTED
+        expanded = int(node.earlier)
     while end != NOWHERE and end != start:
         move = nodes[end].arrived_by
         end = neighbour(state, end, OPPOSITE[move])
         nodes[end].toward = move
 
 
-@inline
-def _learn(planner: Planner, reached: int, cost: int) -> None:
-    """Adaptive A*'s update, h = cost - g, which also leaves the open list empty."""
-    for index in range(reached):
-        node = planner.nodes[planner.reached[index]]
-        if node.bucket == EXPANDED:
-            node.h = NO_WAY if cost == NO_WAY else cost - node.h
-        else:
-            planner.buckets[node.bucket - 1] = NOWHERE
-        node.bucket = UNREACHED
-
-
 @kernel
 def _revise(planner: Planner, costmap: Costmap) -> None:
-    count, costmap.state.change_count = costmap.state.change_count, 0
-    if count > MAX_CHANGES:
-        _clear(planner)
+    state, unread = costmap.state, planner.state.read
+    if state.logged - unread > LOG_SIZE or planner.state.beeline:
+        _restart(planner, costmap, True)
         return
-    for index in range(count):
-        if costmap.flags[costmap.changes[index]] & IMPASSABLE:
-            _prune(planner, costmap, int(costmap.changes[index]))
-    _lower(planner, costmap, count)
+    planner.state.read = state.logged
+    for number in range(unread, state.logged):
+        for move in range(state.moves + 1):
+            _prune(planner, costmap, neighbour(state, logged_cell(state, number), move))
+    _lower(planner, costmap, unread)
 
 
 @inline
-def _prune(planner: Planner, costmap: Costmap, wall: int) -> None:
-    """Take out of the tree every route that enters a wall or cuts its corner."""
-    state, nodes, pending = costmap.state, planner.nodes, 0
-    for move in range(FIRST_DIAGONAL):
-        cell = neighbour(state, wall, move)
-        toward = nodes[cell].toward
-        if toward != REST and (move == REST or not can_move(costmap, cell, toward, IMPASSABLE)):
-            nodes[cell].toward = REST
-            planner.reached[pending] = cell
-            pending += 1
-    if costmap.flags[wall] & GOAL:  # a root of the tree, whose diagonal branches remain
-        planner.reached[pending] = wall
-        pending += 1
-    while pending > 0:
-        pending -= 1
-        cell = int(planner.reached[pending])
+def _prune(planner: Planner, costmap: Costmap, cell: int) -> None:
+    """If a cell's move is now barred or costs more, take it and its branches out of the tree."""
+    state, nodes, move = costmap.state, planner.nodes, tree_move(planner, cell)
+    if move == NO_MOVE:
+        return
+    entered = neighbour(state, cell, move)
+    is_open = not costmap.flags[cell] & WALL and can_move(costmap, cell, move)
+    if is_open and nodes[cell].h >= nodes[entered].h + _step_cost(costmap, entered, move):
+        return
+    nodes[cell].toward, nodes[cell].earlier = REST, NOWHERE
+    while cell != NOWHERE:
+        pending = int(nodes[cell].earlier)
         for move in range(1, state.moves + 1):
             child = neighbour(state, cell, move)
             if nodes[child].toward == OPPOSITE[move]:
-                nodes[child].toward = REST
-                planner.reached[pending] = child
-                pending += 1
+                nodes[child].toward, nodes[child].earlier, pending = REST, pending, child
+        cell = pending
 
 
 @inline
-def _lower(planner: Planner, costmap: Costmap, count: int) -> None:
-    """Spread the lower costs that opened cells allow, first in first out."""
-    state, nodes, size = costmap.state, planner.nodes, len(planner.reached)
-    first = last = 0
-    for index in range(count):
-        opened = int(costmap.changes[index])
-        if costmap.flags[opened] & IMPASSABLE:
-            continue
-        if nodes[opened].toward == REST and not costmap.flags[opened] & GOAL:
-            nodes[opened].h = NO_WAY  # its neighbours know better than its stale estimate
-            _note_use(planner, opened)
-        for move in range(FIRST_DIAGONAL + 4):
-            cell = neighbour(state, opened, move)
-            if not costmap.flags[cell] & IMPASSABLE and nodes[cell].bucket == UNREACHED:
-                nodes[cell].bucket, planner.reached[last] = EXPANDED, cell
-                last += 1
-    while first != last:
-        cell = int(planner.reached[first])
-        first = (first + 1) % size
-        nodes[cell].bucket = UNREACHED
+def _lower(planner: Planner, costmap: Costmap, unread: int) -> None:
+    """Spread the lower costs that the changes allow, cheapest first."""
+    state, nodes, open_list = costmap.state, planner.nodes, planner.state.open_list
+    open_list.least = 0
+    for number in range(unread, state.logged):
+        changed = logged_cell(state, number)
+        if not costmap.flags[changed] & WALL and nodes[changed].toward == REST:
+            _estimate(planner, state, changed)
+            nodes[changed].h = NO_WAY  # its neighbours know better than its stale estimate
+    for number in range(unread, state.logged):
+        changed = logged_cell(state, number)
+        for move in range(0 if costmap.flags[changed] & WALL else state.moves + 1):
+            cell = neighbour(state, changed, move)
+            if not costmap.flags[cell] & WALL and nodes[cell].bucket == UNLISTED:
+                push(open_list, nodes, cell, _estimate(planner, state, cell))
+    while open_list.count > 0:
+        cell = first(open_list, nodes)
+        remove(open_list, nodes, cell)
         for move in range(1, state.moves + 1):
             near = neighbour(state, cell, move)
-            through = _estimate(planner, state, cell) + _step_cost(planner, move)
-            if can_move(costmap, cell, move, IMPASSABLE) and nodes[near].h > through:
-                nodes[near].h, nodes[near].toward = through, REST
-                if nodes[near].bucket == UNREACHED:
-                    nodes[near].bucket, planner.reached[last] = EXPANDED, near
-                    last = (last + 1) % size
+            node, through = nodes[near], nodes[cell].h + _step_cost(costmap, cell, OPPOSITE[move])
+            if node.touched != 0 and node.h > through and can_move(costmap, cell, move):
+                if node.bucket != UNLISTED:
+                    remove(open_list, nodes, near)
+                node.h, node.toward = through, REST
+                push(open_list, nodes, near, through)

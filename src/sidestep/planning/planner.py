@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from sidestep.jit.kernels import dispatched
+from sidestep.jit.kernels import Array, dispatched
 from sidestep.mapping.costmap import Costmap
 
 
 @dispatched
-def restart(planner: Any, costmap: Costmap) -> None:
-    """Drop all that was learned, as new goals or a forgotten map require."""
+def set_goals(planner: Any, costmap: Costmap, goals: Array) -> None:
+    """Replace the goals with the `(x, y)` rows of `goals`."""
 
 
 @dispatched
@@ -24,5 +24,5 @@ def cost_to_go(planner: Any, costmap: Costmap, cell: int) -> float:
 
 @dispatched
 def route_move(planner: Any, costmap: Costmap, cell: int) -> int:
-    """The first move of that route, once it has been found. REST at a goal, or else NO_MOVE."""
+    """The first move of such a route: REST on a goal, and NO_MOVE if it knows of none."""
     raise NotImplementedError

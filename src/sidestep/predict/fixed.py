@@ -1,55 +1,43 @@
-"""Predictors that learn nothing: the first paper's, and the usual baselines."""
-
-from typing import NamedTuple
+"""Predictors that learn nothing: that of Double-Action Q-learning, and the usual baselines."""
 
 import numpy as np
 
 from sidestep.core.grid import MOVE_COUNT, NO_MOVE
 from sidestep.core.random import draw_uniform
-from sidestep.jit.kernels import Record, component, inline
-from sidestep.mapping.costmap import Costmap
+from sidestep.jit.kernels import Record, inline
 from sidestep.predict.history import RELATIVE
-from sidestep.predict.motion_model import Motion
 from sidestep.predict.tracks import Tracks
 
 LEAST_MANNER = 1e-6  # keeps some move possible when walls rule out the predicted ones
 
 
-@component
-class FixedRule(NamedTuple):
+@inline
+def predict_by_rule(persistence: float, accuracy: float, stream: Record, tracks: Tracks) -> None:
     """A mover repeats its last move with chance `persistence`; else any move is as likely.
 
     An announced move is believed with chance `accuracy`, which is prediction accuracy as Ngai and
     Yung (2005, section 4) define it.
     """
-
-    persistence: float
-    accuracy: float
-    stream: Record
-
-    def predict(self, costmap: Costmap, tracks: Tracks, motion: Motion) -> None:
-        options = tracks.state.mover_moves
-        for index in range(tracks.state.count):
-            track = tracks.movers[index]
-            if track.unseen > 0:
-                continue
-            repeats = self.persistence if track.move != NO_MOVE else 0.0
-            otherwise = np.float32((1 - repeats) / options)
-            for move in range(MOVE_COUNT):
-                track.chances[move] = otherwise if move < options else 0.0
-            track.chances[max(track.move, 0)] += repeats
-            set_manner_from_chances(track)
-            if track.intent != NO_MOVE and draw_uniform(self.stream) < self.accuracy:
-                believe_intent(track)
+    options = tracks.state.mover_moves
+    for index in range(tracks.state.count):
+        track = tracks.movers[index]
+        if track.unseen > 0:
+            continue
+        repeats = persistence if track.move != NO_MOVE else 0.0
+        otherwise = np.float32((1 - repeats) / options)
+        for move in range(MOVE_COUNT):
+            track.chances[move] = otherwise if move < options else 0.0
+        track.chances[max(track.move, 0)] += repeats
+        set_manner_from_chances(track)
+        if track.intent != NO_MOVE and draw_uniform(stream) < accuracy:
+            believe_intent(track)
 
 
 @inline
 def set_manner_from_chances(track: Record) -> None:
-    """Let a mover go on, in imagined futures, as it is predicted to start."""
+    """Let a mover go on, in forecasts, as it is predicted to start."""
     for move in range(MOVE_COUNT):
-        relative = RELATIVE[track.heading, move]
-        track.odds[relative] = track.chances[move]
-        track.manner[relative] = track.chances[move] + LEAST_MANNER
+        track.manner[np.uint64(RELATIVE[track.heading, move])] = track.chances[move] + LEAST_MANNER
 
 
 @inline

@@ -3,7 +3,7 @@
 import numpy as np
 
 from sidestep.core.grid import MOVE_COUNT, REST
-from sidestep.jit.kernels import Record, inline
+from sidestep.jit.kernels import Record, inline, record_type
 
 # Relative to a heading, moves keep their numbers as if the mover faced up.
 AHEAD, TO_RIGHT, BACK, TO_LEFT = 1, 2, 3, 4
@@ -16,36 +16,30 @@ def _turned(heading: int, relative: int) -> int:
     return _CLOCKWISE[(_CLOCKWISE.index(heading) + _CLOCKWISE.index(relative)) % 8]
 
 
-# Both are indexed [heading, move]. Unsigned tables spare kernels the test for a negative index.
+# Both are indexed [heading, move].
 ABSOLUTE = np.array(
-    [[_turned(heading, move) for move in range(MOVE_COUNT)] for heading in range(MOVE_COUNT)],
-    np.uint8,
+    [[_turned(heading, move) for move in range(MOVE_COUNT)] for heading in range(MOVE_COUNT)]
 )
-RELATIVE = np.argsort(ABSOLUTE, axis=1).astype(np.uint8)
+RELATIVE = np.argsort(ABSOLUTE, axis=1)
 
 LONGEST_MEMORY = 250
-GAIT_FIELDS = {
-    "heading": np.uint8,  # its last move other than a rest; REST until one is seen
-    "rested": np.uint8,  # steps that it has just stood still
-    "leg": np.uint8,  # moves since it last turned
-    "last_leg": np.uint8,
-    "turn": np.uint8,  # its last turn, as a relative move; REST until one is seen
+HISTORY_FIELDS = {
+    "heading": np.int16,  # its last move other than a rest; REST until one is seen
+    "rested": np.int16,  # steps that it has just stood still
+    "leg": np.int16,  # moves since it last turned
+    "last_leg": np.int16,
+    "turn": np.int16,  # its last turn, as a relative move; REST until one is seen
 }
+HISTORY = record_type(**HISTORY_FIELDS)
 
 
 @inline
-def advance_gait(gait: Record, move: int) -> None:
-    # In arithmetic, since the processor could not predict these branches for imagined movers.
-    moved, heading, leg = move != REST, gait.heading, gait.leg
-    turned = moved & (move != heading)
-    gait.turn += turned * (RELATIVE[heading, move] * (heading != REST) - gait.turn)
-    gait.last_leg += turned * (leg - gait.last_leg)
-    gait.heading += turned * (move - heading)
-    gait.leg = min(leg - turned * leg + moved, LONGEST_MEMORY)
-    gait.rested = (not moved) * min(gait.rested + 1, LONGEST_MEMORY)
-
-
-@inline
-def copy_gait(source: Record, target: Record) -> None:
-    target.heading, target.rested, target.turn = source.heading, source.rested, source.turn
-    target.leg, target.last_leg = source.leg, source.last_leg
+def extend_history(before: Record, move: int, after: Record) -> None:
+    """Write the history that one more move makes. The two records may be the same."""
+    heading, leg, last_leg, turn = before.heading, before.leg, before.last_leg, before.turn
+    if move != REST and move != heading:
+        turn = RELATIVE[heading, move] if heading != REST else REST
+        heading, leg, last_leg = move, 0, leg
+    after.rested = min(before.rested + 1, LONGEST_MEMORY) if move == REST else 0
+    after.leg = leg if move == REST else min(leg + 1, LONGEST_MEMORY)
+    after.heading, after.last_leg, after.turn = heading, last_leg, turn

@@ -1,23 +1,23 @@
-"""A model of a mover's next move, which predictors fill in and futures are drawn from.
+"""A model of a mover's next move, which predictors fill in and forecasts are made from.
 
 A move's weight is a product of factors. Each of a few tables gives one, from a row that describes
 the mover's situation; the mover's own manner gives another. Moves are relative to its heading, so
 what is learned in one direction holds in all.
 """
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from sidestep.core.grid import FIRST_DIAGONAL, MOVE_COUNT, REST
+from sidestep.core.grid import DX, DY, FIRST_DIAGONAL, MOVE_COUNT, REST
 from sidestep.core.limits import MAX_KINDS
-from sidestep.core.window import HALF, SIDE, SPOTS, spot_after, spot_at
-from sidestep.jit.kernels import Array, Record, dispatched, inline, kernel
-from sidestep.mapping.costmap import TRAFFIC_SHIFT, WALL, Costmap, cell_at
+from sidestep.jit.kernels import Record, dispatched, inline, kernel, new_record, record_type
+from sidestep.mapping.costmap import AGENT, ALL_FLAGS, BESIDE_AGENT, MOVER, WALL, Costmap
 from sidestep.predict.history import (
     ABSOLUTE,
     AHEAD,
     BACK,
+    HISTORY,
     LONGEST_MEMORY,
     RELATIVE,
     TO_LEFT,
@@ -25,14 +25,21 @@ from sidestep.predict.history import (
 )
 from sidestep.predict.tracks import Tracks
 
-CLEAR, WALLED, HELD = 0, 1, 2  # what stands on a spot
-GROUND_MASK = 3
+# What stands on a move's target. By the last two it learns whether movers shun or seek the agent.
+CLEAR, WALLED, HELD, HELD_BY_AGENT, NEAR_AGENT = range(5)
+_FLAGS = np.arange(ALL_FLAGS + 1)
+GROUND = np.select(
+    [_FLAGS & flag > 0 for flag in (WALL, MOVER, AGENT, BESIDE_AGENT)],
+    [WALLED, HELD, HELD_BY_AGENT, NEAR_AGENT],
+    CLEAR,
+).astype(np.uint8)
+OBSTACLE = np.array([CLEAR, WALLED, HELD, CLEAR, CLEAR])
 
 NEW, WALKING, RESTING = 0, 1, 2  # a mover's mode
 # Its phase: new, or four classes of leg length, or four of rest length.
 _STEPS = np.arange(LONGEST_MEMORY + 1)
-WALKING_PHASE = np.digitize(_STEPS, [1, 2, 3, 6]).astype(np.uint8)
-RESTING_PHASE = np.digitize(_STEPS, [1, 2, 4, 8]).astype(np.uint8) + 4
+WALKING_PHASE = np.digitize(_STEPS, [1, 2, 3, 6])
+RESTING_PHASE = np.digitize(_STEPS, [1, 2, 4, 8]) + 4
 
 # Each table's shape, and its first row.
 ROOM_SHAPE = (3, 3, 4)  # mode, what is ahead, how many other ways are shut
@@ -45,87 +52,71 @@ ROOM_ROW, PHASE_ROW, TURN_ROW, TRAFFIC_ROW, GROUND_ROW = (
 )
 ROWS = GROUND_ROW + 1  # that last row weighs a move by what stands on its target
 
+MOTION_MODEL = record_type(
+    factors=(np.float32, (MAX_KINDS, ROWS, MOVE_COUNT)),  # [kind, row, relative move]
+    evidence=(np.float32, (MAX_KINDS, ROWS, MOVE_COUNT)),  # the learner's Hessian's diagonal
+    likeness=(np.float64, MAX_KINDS),  # moves of a typical mover that each individual starts with
+    # The results of `weigh_moves`, for each relative move.
+    chances=(np.float32, MOVE_COUNT),
+    grounds=(np.uint8, MOVE_COUNT),
+    rows=(np.uint16, 4),
+    imagined=(HISTORY, 3),  # scratch: a mover's history after each step of a forecast
+)
 
-class Motion(NamedTuple):
-    factors: Array  # float32 [kind, row, relative move]
-    ground: Array  # uint8 [spot]: CLEAR, WALLED or HELD
-    traffic: Array  # uint8 [spot]
-    weights: Array  # float32 [relative move]: the result of `weigh_moves`
+
+def new_motion_model() -> Record:
+    """A model in which only a mover's own manner counts."""
+    model = new_record(MOTION_MODEL, factors=1)
+    model["factors"][:, GROUND_ROW, [WALLED, HELD]] = 0, 0.02
+    return model
 
 
 @dispatched
-def predict(predictor: Any, costmap: Costmap, tracks: Tracks, motion: Motion) -> None:
-    """Give each mover in sight the chances of its next moves."""
+def predict(predictor: Any, model: Record, costmap: Costmap, tracks: Tracks) -> None:
+    """Give each mover in sight the `chances` of its next moves, and its `manner`."""
 
 
-def new_motion() -> Motion:
-    """A model in which only a mover's own manner counts."""
-    factors = np.ones((MAX_KINDS, ROWS, MOVE_COUNT), np.float32)
-    factors[:, GROUND_ROW, WALLED], factors[:, GROUND_ROW, HELD] = 0, 0.02
-    spots = np.zeros(SPOTS, np.uint8)
-    return Motion(factors, spots, spots.copy(), np.zeros(MOVE_COUNT, np.float32))
+@inline
+def mark_agent(costmap: Costmap, cell: int, present: bool) -> None:
+    """Show an agent to the model, or take it away again."""
+    for move in range(FIRST_DIAGONAL):
+        near = cell + DY[move] * costmap.state.stride + DX[move]
+        mark = (BESIDE_AGENT if move else AGENT) if present else 0
+        kept = ALL_FLAGS if present else ALL_FLAGS - AGENT - BESIDE_AGENT
+        costmap.flags[near] = costmap.flags[near] & kept | mark
 
 
 @kernel
-def lay_ground(motion: Motion, costmap: Costmap, tracks: Tracks) -> None:
-    """Copy the window round the agent from the costmap, fence it, and put the movers on it."""
-    x, y = tracks.state.x, tracks.state.y
-    for spot in range(SPOTS):
-        motion.ground[spot] = WALLED
-    left, right = max(1 - HALF, -x), min(SIDE - HALF - 1, costmap.state.width - x)
-    for dy in range(max(1 - HALF, -y), min(SIDE - HALF - 1, costmap.state.height - y)):
-        for dx in range(left, right):
-            flags = costmap.flags[np.uint64(cell_at(costmap.state, x + dx, y + dy))]
-            motion.ground[spot_at(dx, dy)] = flags & WALL
-            motion.traffic[spot_at(dx, dy)] = flags >> TRAFFIC_SHIFT
-    for index in range(tracks.state.count):
-        track = tracks.movers[index]
-        if track.unseen == 0:
-            motion.ground[spot_at(track.x - x, track.y - y)] = HELD
-
-
-@inline
-def ground_toward(motion: Motion, heading: int, spot: int, relative: int) -> int:
-    return int(motion.ground[spot_after(spot, ABSOLUTE[heading, relative])] & GROUND_MASK)
-
-
-@inline
 def weigh_moves(
-    motion: Motion, track: Record, gait: Record, spot: int, options: int
-) -> tuple[int, int, int, int]:
-    """Fill `motion.weights` for a mover, were it on `spot` with `gait`. Return the rows used."""
-    heading, factors = gait.heading, motion.factors[track.kind]
-    ahead = ground_toward(motion, heading, spot, AHEAD)
-    right = ground_toward(motion, heading, spot, TO_RIGHT)
-    back = ground_toward(motion, heading, spot, BACK)
-    left = ground_toward(motion, heading, spot, TO_LEFT)
-    shut, resting = ahead != CLEAR, gait.rested > 0
-    others = (right != CLEAR) + (back != CLEAR) + (left != CLEAR)
-    mode = max(RESTING * resting, WALKING * (heading != REST))
-    stage = max(RESTING_PHASE[gait.rested] * resting, WALKING_PHASE[gait.leg] * 1)
-    leg = (gait.leg >= gait.last_leg) + (gait.leg > gait.last_leg)
-    room = ROOM_ROW + (mode * 3 + ahead) * 4 + others
-    phase = PHASE_ROW + stage * 2 + shut
-    turn = TURN_ROW + ((gait.turn * 2 + resting) * 2 + shut) * 3 + leg
-    traffic = TRAFFIC_ROW + RELATIVE[heading, motion.traffic[spot]] * 2 + shut
-    rows = (room, phase, turn, traffic)
-    motion.weights[REST] = _weight(factors, rows, track, REST, CLEAR)
-    motion.weights[AHEAD] = _weight(factors, rows, track, AHEAD, ahead)
-    motion.weights[TO_RIGHT] = _weight(factors, rows, track, TO_RIGHT, right)
-    motion.weights[BACK] = _weight(factors, rows, track, BACK, back)
-    motion.weights[TO_LEFT] = _weight(factors, rows, track, TO_LEFT, left)
-    for diagonal in range(FIRST_DIAGONAL, options):
-        ground = ground_toward(motion, heading, spot, diagonal)
-        motion.weights[diagonal] = _weight(factors, rows, track, diagonal, ground)
-    return rows
-
-
-@inline
-def _weight(
-    factors: Array, rows: tuple[int, int, int, int], track: Record, relative: int, ground: int
-) -> Any:
-    return (
-        (factors[rows[0], relative] * factors[rows[1], relative])
-        * (factors[rows[2], relative] * factors[rows[3], relative])
-        * (track.manner[relative] * factors[GROUND_ROW, ground])
-    )
+    model: Record, costmap: Costmap, track: Record, history: Record, cell: int, options: int
+) -> None:
+    """Fill the model's results for a mover, were it on `cell` with `history`."""
+    heading, grounds, factors = history.heading, model.grounds, model.factors[track.kind]
+    for relative in range(1, options):
+        move = ABSOLUTE[heading, relative]
+        target = cell + DY[move] * costmap.state.stride + DX[move]
+        grounds[relative] = GROUND[costmap.flags[np.uint64(target)]]
+    ahead, resting = OBSTACLE[grounds[AHEAD]], history.rested > 0
+    others = 0
+    for side in (TO_RIGHT, BACK, TO_LEFT):
+        others += int(OBSTACLE[grounds[side]] != CLEAR)
+    mode = RESTING if resting else WALKING if heading != REST else NEW
+    stage = RESTING_PHASE[history.rested] if resting else WALKING_PHASE[history.leg]
+    leg = int(history.leg >= history.last_leg) + int(history.leg > history.last_leg)
+    shut = int(ahead != CLEAR)
+    room = np.uint16(ROOM_ROW + (mode * 3 + ahead) * 4 + others)
+    phase = np.uint16(PHASE_ROW + stage * 2 + shut)
+    turn = np.uint16(TURN_ROW + ((history.turn * 2 + resting) * 2 + shut) * 3 + leg)
+    traffic = np.uint16(TRAFFIC_ROW + RELATIVE[heading, costmap.traffic[cell].last_move] * 2 + shut)
+    model.rows[0], model.rows[1], model.rows[2], model.rows[3] = room, phase, turn, traffic
+    total = np.float32(0)
+    for relative in range(options):
+        model.chances[relative] = (
+            (factors[room, relative] * factors[phase, relative])
+            * (factors[turn, relative] * factors[traffic, relative])
+            * (track.manner[relative] * factors[GROUND_ROW, grounds[relative]])
+        )
+        total += model.chances[relative]
+    scale = np.float32(1) / total
+    for relative in range(MOVE_COUNT):
+        model.chances[relative] = model.chances[relative] * scale if relative < options else 0

@@ -1,39 +1,37 @@
 """The chance that the agent's next move ends in a collision."""
 
-from sidestep.core.grid import DX, DY, NO_MOVE, REST
-from sidestep.jit.kernels import Record, inline, kernel
-from sidestep.predict.tracks import PARKED, Tracks, collides
-
-PERSISTS = 0.88  # the chance that a mover thought to have been bounced back tries again
-STOPS_SHORT = 0.2  # the least chance that a mover which gives way stays where it is
-
-
-@kernel
-def collision_chance(tracks: Tracks, move: int) -> float:
-    """A mover that pushes at an agent at rest cannot be seen to, so that risk is only supposed."""
-    total = supposed = 0.0
-    for index in range(tracks.state.count):
-        track = tracks.movers[index]
-        dx, dy = track.x - tracks.state.x, track.y - tracks.state.y
-        if track.unseen == 0 and abs(dx) <= 2 and abs(dy) <= 2:
-            chance = _chance_of_meeting(track, dx, dy, move, tracks.state)
-            held = track.was_seen and (track.hit or track.move == NO_MOVE)
-            if move == REST and held and track.intent == NO_MOVE:
-                supposed += chance
-            else:
-                total += chance
-    return min(total + PERSISTS * min(supposed, 1.0), 1.0)
+from sidestep.core.grid import DX, DY, MOVE_COUNT, OPPOSITE, REST
+from sidestep.core.sight import move_between
+from sidestep.jit.kernels import Array, inline, kernel
+from sidestep.predict.tracks import Tracks, leap_of, pace_of
 
 
 @inline
-def _chance_of_meeting(track: Record, dx: int, dy: int, move: int, state: Record) -> float:
-    chance = 0.0
-    for mover_move in range(state.mover_moves):
-        chance += track.chances[mover_move] * collides(dx, dy, move, mover_move)
-    if track.intent != NO_MOVE:
-        return chance
-    if (dx, dy) == (DX[move], DY[move]):  # one that gives way may stop short, and cannot vanish
-        return max(chance, STOPS_SHORT * float(state.courtesy))
-    # Whoever is farther up, or else farther left, has the right of way, unless it looks parked.
-    heeds = (dy, dx) > (0, 0) and state.rested < PARKED
-    return chance * (1 - float(state.courtesy) * heeds)
+def on_the_way(leap: int, part: int, pace: int) -> int:
+    """How far along one axis a mover is, after so many cells of a leap."""
+    return (2 * leap * part + pace) // (2 * pace)
+
+
+@kernel
+def assess_risks(tracks: Tracks, is_strict: bool, risks: Array) -> None:
+    """Fill `risks[move]`. A fast mover counts all along its way, as it may stop short."""
+    state = tracks.state
+    for move in range(MOVE_COUNT):
+        risks[move] = 0.0
+    for index in range(state.count):
+        track = tracks.movers[index]
+        dx, dy, pace = track.x - state.x, track.y - state.y, pace_of(state, track)
+        if track.unseen > 0 or max(abs(dx), abs(dy)) > pace + 1:
+            continue
+        for action in range(state.mover_moves):
+            leap_x, leap_y = leap_of(state, track, action)
+            for part in range(1, 2 if action == REST else pace + 1):
+                x, y = dx + on_the_way(leap_x, part, pace), dy + on_the_way(leap_y, part, pace)
+                if move_between(x, y) >= REST:
+                    risks[move_between(x, y)] += track.chances[action]
+            if action != REST and dx == -DX[action] and dy == -DY[action]:  # they would exchange
+                risks[OPPOSITE[action]] += track.chances[action]
+    for move in range(MOVE_COUNT):
+        risks[move] = min(risks[move], 1.0)
+    if not is_strict:  # in the other collision systems, whoever stands still is never hit
+        risks[REST] = 0.0

@@ -1,138 +1,145 @@
-"""Following movers from one observation to the next, with or without identities.
-
-This holds the first paper's action determination module: it works out the move that each mover
-made, even one that a collision undid.
-"""
+"""Following movers from one observation to the next, with or without identities."""
 
 import math
 from typing import NamedTuple
 
 import numpy as np
 
-from sidestep.core.grid import DX, DY, FIRST_DIAGONAL, MOVE_COUNT, NO_MOVE, REST
+from sidestep.core.grid import DX, DY, FIRST_DIAGONAL, MOVE_COUNT, NO_MOVE
+from sidestep.core.limits import MAX_KINDS, MAX_PACE
 from sidestep.core.sight import Sight, move_between
-from sidestep.core.window import ATTENTION
 from sidestep.jit.kernels import Array, Record, inline, kernel, new_record, record_type
+from sidestep.mapping.costmap import ALL_FLAGS, MOVER, Costmap, cell_at
+from sidestep.predict.actions import determine_actions
 from sidestep.predict.association import UNMATCHED, Matching, match, new_matching
-from sidestep.predict.history import GAIT_FIELDS, advance_gait
+from sidestep.predict.history import HISTORY_FIELDS
 
+ATTENTION = 10  # a navigator ignores movers farther than this in x or y
 MAX_TRACKS = 512  # more than the cells within ATTENTION
-NEWCOMER_COST = 8.0  # negative log chance of a detection that continues no track
-ODD_MOVE_CHANCE = 1e-3  # of a move that the predictor ruled out
+HINTS = 1024
+# Data association, in negative log chances.
+NEWCOMER_COST = 8.0  # of a detection that continues no track
 MISSED_COST = 4.0
-PARKED = 3  # steps at rest
-NOBODY = -1
+ODD_MOVE_CHANCE = 1e-3  # of a move that the predictor ruled out
 
 TRACK = record_type(
     id=np.int64,
     x=np.int32,  # where it was last seen
     y=np.int32,
-    from_x=np.int32,  # where it was a step before; valid if `move` is
+    from_x=np.int32,  # where it was a step before; valid if it `was_seen`
     from_y=np.int32,
     unseen=np.int32,  # steps since it was in sight
-    kind=np.uint8,
+    stayed=np.int32,  # steps for which it has been on its cell, pushing or not
+    kind=np.int8,
     intent=np.int8,  # its announced next move, or NO_MOVE
     move=np.int8,  # the move that it just made or tried, or NO_MOVE
+    pace=np.int8,  # the most cells that it has covered in a step, or 0
     was_seen=np.bool_,  # at the step before
     hit=np.bool_,  # it just collided with the agent
-    **GAIT_FIELDS,
+    **HISTORY_FIELDS,
     chances=(np.float32, MOVE_COUNT),  # of each next move: the predictor's result
     manner=(np.float32, MOVE_COUNT),  # its own factor on each relative move
-    mirrored=np.uint8,  # the times in a row that it has dodged to and fro along with the agent
-    nearing=(np.uint8, 2),  # a bit for each move that takes it beside the agent, or beside others
-    nearing_chance=(np.float32, 2),
-    odds=(np.float32, MOVE_COUNT),  # the chance of each relative move, were it not announced
     # The rest is the learned predictor's memory of this mover and of its last prediction.
     made=(np.float32, MOVE_COUNT),  # how often it made each relative move
     expected=(np.float32, MOVE_COUNT),  # how often a typical mover would have
+    odds=(np.float32, MOVE_COUNT),  # the chance of each relative move, were it not announced
     rows=(np.uint16, 4),  # the model's rows that gave the odds
-    held=np.uint16,  # a bit for each relative move onto another mover's cell
-    faced=np.uint8,  # its heading then
+    grounds=(np.uint8, MOVE_COUNT),  # what stood on each relative move's target
+    faced=np.int8,  # its heading then
 )
 TRACKER_STATE = record_type(
     count=np.int64,
     memory=np.int64,  # steps for which a mover out of sight is remembered
+    attention=np.int64,
     x=np.int64,  # the agent
     y=np.int64,
     from_x=np.int64,
     from_y=np.int64,
     told=np.int64,  # the move that it last chose, or NO_MOVE on a new trip
     move=np.int64,  # the move that it just made or tried, or NO_MOVE
-    rested=np.int64,  # steps that it has just stood still
+    unsure=np.bool_,  # it stayed, and cannot tell whether anyone ran into it
     reach=np.int64,  # the farthest that a mover has been seen
     mover_moves=np.int64,  # 5, or 9 once a mover has moved diagonally
-    courtesy=np.float64,  # from 0 to 1: how far movers can be trusted to give way
     serial=np.int64,  # the last id given to an anonymous mover
+    paces=(np.int8, MAX_KINDS),  # the most that any mover of each kind has shown
+    hints=(np.int32, HINTS),  # where each id was last found, by its low bits
 )
 
 
 class Tracks(NamedTuple):
     state: Record
     movers: Array  # TRACK; the first `state.count` hold
-    matching: Matching
+    matching: Matching  # scratch
 
 
-def new_tracks(memory: int) -> Tracks:
-    state = new_record(TRACKER_STATE, memory=memory, told=NO_MOVE, mover_moves=FIRST_DIAGONAL)
-    return Tracks(state, np.zeros(MAX_TRACKS, TRACK), new_matching(MAX_TRACKS, MAX_TRACKS))
+def new_tracker_state(memory: int, attention: int = ATTENTION) -> Record:
+    settings = {"memory": memory, "attention": attention, "mover_moves": FIRST_DIAGONAL}
+    return new_record(TRACKER_STATE, told=NO_MOVE, move=NO_MOVE, paces=1, **settings)
 
 
-@inline
-def collides(dx: int, dy: int, move: int, mover_move: int) -> bool:
-    """Whether the agent and a mover at offset `(dx, dy)` end together or exchange cells."""
-    end_x, end_y = dx + DX[mover_move], dy + DY[mover_move]
-    together = end_x == DX[move] and end_y == DY[move]
-    return bool(together or (end_x == 0 and end_y == 0 and dx == DX[move] and dy == DY[move]))
+def new_tracks(memory: int, capacity: int = MAX_TRACKS, attention: int = ATTENTION) -> Tracks:
+    movers, matching = np.zeros(capacity, TRACK), new_matching(capacity, capacity)
+    return Tracks(new_tracker_state(memory, attention), movers, matching)
 
 
-@inline
-def mover_at(tracks: Tracks, x: int, y: int) -> int:
-    """The index of a mover in sight on a cell, or NOBODY."""
-    for index in range(tracks.state.count):
-        track = tracks.movers[index]
-        if track.x == x and track.y == y and track.unseen == 0:
-            return index
-    return NOBODY
-
-
-@inline
-def follow(tracks: Tracks, sight: Sight) -> None:
-    """Bring the tracks up to date with an observation."""
+@kernel
+def follow(tracks: Tracks, costmap: Costmap, sight: Sight) -> None:
+    """Bring the tracks, and the costmap's MOVER flags, up to date with an observation."""
     state, observer = tracks.state, sight.observer
     state.from_x, state.from_y, state.x, state.y = state.x, state.y, observer.x, observer.y
-    _age(tracks)
-    known = state.count
+    _age(tracks, costmap)
+    known, row = state.count, 0
     if observer.anonymous:
-        _match_anonymous(tracks, sight)
-    row = 0
+        _associate(tracks, sight)
     for index in range(observer.mover_count):
         sighting = sight.movers[index]
-        if row < MAX_TRACKS and _distance(state, sighting) <= ATTENTION:
-            found = UNMATCHED
+        if row < len(tracks.movers) and _distance(state, sighting) <= state.attention:
             if observer.anonymous:
-                found = tracks.matching.partners[row]
+                found = int(tracks.matching.partners[row])
             else:
-                for candidate in range(known):
-                    found = candidate if tracks.movers[candidate].id == sighting.id else found
+                found = _find(tracks, sighting.id, known)
             row += 1
             if found == UNMATCHED:
                 found = _open_track(tracks, sighting, observer.anonymous)
             if found != UNMATCHED:
                 _take_sighting(state, tracks.movers[found], sighting)
-    _determine_actions(tracks, observer)
+                costmap.flags[cell_at(costmap.state, sighting.x, sighting.y)] |= MOVER
+    determine_actions(state, tracks.movers, observer)
 
 
 @inline
-def _distance(state: Record, sighting: Record) -> int:
-    return int(max(abs(sighting.x - state.x), abs(sighting.y - state.y)))
+def drop_tracks(tracks: Tracks, costmap: Costmap) -> None:
+    _age(tracks, costmap)
+    tracks.state.count, tracks.state.told = 0, NO_MOVE
 
 
 @inline
-def _age(tracks: Tracks) -> None:
+def pace_of(state: Record, track: Record) -> int:
+    """The cells that a mover may cover in a step. Until it has moved, the most of its kind."""
+    return int(track.pace if track.pace else state.paces[track.kind])
+
+
+@inline
+def leap_of(state: Record, track: Record, move: int) -> tuple[int, int]:
+    """Where a move takes a mover. A fast one that goes on may do so between two directions."""
+    pace, dx, dy = pace_of(state, track), track.x - track.from_x, track.y - track.from_y
+    if track.was_seen and move == track.move != track.intent and max(abs(dx), abs(dy)) == pace:
+        return int(dx), int(dy)
+    return int(pace * DX[move]), int(pace * DY[move])
+
+
+@inline
+def _distance(state: Record, seen: Record) -> int:
+    return int(max(abs(seen.x - state.x), abs(seen.y - state.y)))
+
+
+@kernel
+def _age(tracks: Tracks, costmap: Costmap) -> None:
     state = tracks.state
     for index in range(state.count - 1, -1, -1):
         track = tracks.movers[index]
         track.was_seen, track.hit = track.unseen == 0, False
+        costmap.flags[cell_at(costmap.state, track.x, track.y)] &= ALL_FLAGS - MOVER
         track.from_x, track.from_y = track.x, track.y
         track.move, track.intent = track.intent, NO_MOVE
         track.unseen += 1
@@ -141,46 +148,70 @@ def _age(tracks: Tracks) -> None:
             tracks.movers[index] = tracks.movers[state.count]
 
 
+@inline
+def _find(tracks: Tracks, wanted: int, known: int) -> int:
+    hinted = int(tracks.state.hints[wanted & (HINTS - 1)])
+    if hinted < known and tracks.movers[hinted].id == wanted:
+        return hinted
+    for index in range(known):
+        if tracks.movers[index].id == wanted:
+            tracks.state.hints[wanted & (HINTS - 1)] = index
+            return index
+    return UNMATCHED
+
+
 @kernel
-def _match_anonymous(tracks: Tracks, sight: Sight) -> None:
+def _associate(tracks: Tracks, sight: Sight) -> None:
     """The likeliest pairing of sightings with tracks, by the moves predicted a step ago."""
-    rows = 0
+    state, rows = tracks.state, 0
     for index in range(sight.observer.mover_count):
         sighting = sight.movers[index]
-        if rows == MAX_TRACKS or _distance(tracks.state, sighting) > ATTENTION:
-            continue
-        for column in range(tracks.state.count):
-            track = tracks.movers[column]
-            dx, dy = sighting.x - track.x, sighting.y - track.y
-            move, cost = move_between(dx, dy), math.inf
-            if track.was_seen and move != NO_MOVE:
-                cost = -math.log(track.chances[move] + ODD_MOVE_CHANCE)
-                cost += NEWCOMER_COST / 8 if move >= tracks.state.mover_moves else 0.0
-            elif track.unseen == 2 and abs(dx) + abs(dy) <= 2:
-                cost = MISSED_COST + abs(dx) + abs(dy)
-            tracks.matching.costs[rows, column] = cost
-        rows += 1
-    match(tracks.matching, rows, tracks.state.count, NEWCOMER_COST)
+        if rows < len(tracks.movers) and _distance(state, sighting) <= state.attention:
+            for column in range(state.count):
+                cost = _pairing_cost(state, tracks.movers[column], sighting)
+                tracks.matching.costs[rows, column] = cost
+            rows += 1
+    match(tracks.matching, rows, state.count, NEWCOMER_COST)
+
+
+@inline
+def _pairing_cost(state: Record, track: Record, sighting: Record) -> float:
+    dx, dy = sighting.x - track.x, sighting.y - track.y
+    if max(abs(dx), abs(dy)) > MAX_PACE:
+        return math.inf
+    move = move_between(dx, dy)
+    if track.was_seen and move != NO_MOVE:
+        novelty = NEWCOMER_COST / 8 if move >= state.mover_moves else 0.0
+        return novelty - math.log(track.chances[move] + ODD_MOVE_CHANCE)
+    if track.unseen == 2 and abs(dx) + abs(dy) <= 2:
+        return float(MISSED_COST + abs(dx) + abs(dy))
+    # A leap is believed only where a mover at a walk could neither have come into sight nor left.
+    inside = max(_distance(state, sighting), _distance(state, track)) < state.reach - 1
+    if track.was_seen and (inside or pace_of(state, track) > 1):
+        return float(NEWCOMER_COST * (1 - 1 / (8 * (abs(dx) + abs(dy)))))
+    return math.inf
 
 
 @inline
 def _open_track(tracks: Tracks, sighting: Record, anonymous: bool) -> int:
     """With no room, it replaces a track that has been out of sight too long to be matched."""
     index = int(tracks.state.count)
-    if index < MAX_TRACKS:
+    if index < len(tracks.movers):
         tracks.state.count += 1
     else:
         index = 0
         while tracks.movers[index].unseen <= 2:
             index += 1
-            if index == MAX_TRACKS:
+            if index == len(tracks.movers):
                 return UNMATCHED
     track = tracks.movers[index]
     tracks.state.serial += 1
     track.id = tracks.state.serial if anonymous else sighting.id
+    track.x = track.from_x = sighting.x
+    track.y = track.from_y = sighting.y
     track.was_seen = track.hit = False
-    track.move = NO_MOVE
-    track.heading = track.rested = track.leg = track.last_leg = track.turn = track.mirrored = 0
+    track.move, track.unseen, track.stayed, track.pace = NO_MOVE, 0, 0, 0
+    track.heading = track.rested = track.leg = track.last_leg = track.turn = 0
     for move in range(MOVE_COUNT):
         track.made[move] = track.expected[move] = track.odds[move] = 0.0
     return index
@@ -188,59 +219,14 @@ def _open_track(tracks: Tracks, sighting: Record, anonymous: bool) -> int:
 
 @inline
 def _take_sighting(state: Record, track: Record, sighting: Record) -> None:
+    covered = max(abs(sighting.x - track.x), abs(sighting.y - track.y))
+    track.stayed = 0 if covered else min(track.stayed + track.unseen, 2**30)
+    if track.was_seen and covered <= MAX_PACE:
+        track.pace = max(track.pace, covered)
     track.x, track.y, track.unseen = sighting.x, sighting.y, 0
     track.kind, track.intent = sighting.kind, sighting.intent
+    track.pace = max(track.pace, sighting.pace)
+    state.paces[track.kind] = max(state.paces[track.kind], track.pace)
     state.reach = max(state.reach, _distance(state, sighting))
     if track.intent >= FIRST_DIAGONAL:
         state.mover_moves = MOVE_COUNT
-
-
-@inline
-def _determine_actions(tracks: Tracks, observer: Record) -> None:
-    """A mover's action is its displacement, unless it may have been bounced back by the agent."""
-    state = tracks.state
-    made = move_between(state.x - state.from_x, state.y - state.from_y)
-    state.move = made if state.told != NO_MOVE else NO_MOVE
-    stayed = state.move == REST
-    state.rested = stayed * min(state.rested + 1, PARKED)
-    bounced = stayed and (state.told != REST if observer.numb else observer.collided)
-    suspects = suspect = 0
-    for index in range(state.count):
-        track = tracks.movers[index]
-        if not track.was_seen or track.unseen > 0:
-            continue
-        announced = track.move
-        track.move = move_between(track.x - track.from_x, track.y - track.from_y)
-        if track.move == REST and stayed:
-            if announced != NO_MOVE:
-                track.hit = collides(track.x - state.x, track.y - state.y, state.told, announced)
-                track.move = announced if track.hit else REST
-            elif (bounced or observer.numb) and _move_to_meet(state, track) != NO_MOVE:
-                # Taking this for a rest would make a mover that keeps pushing look parked.
-                suspects, suspect, track.move = suspects + 1, index, NO_MOVE
-                meeting = _move_to_meet(state, track)
-                pushed = bounced or track.chances[meeting] > track.chances[REST]
-                advance_gait(track, meeting if pushed else REST)
-            elif bounced and track.rested == 0 and _faces_agent(state, track):
-                track.move = NO_MOVE  # it may have been held up behind the agent
-        if track.move >= FIRST_DIAGONAL:
-            state.mover_moves = MOVE_COUNT
-        if track.move != NO_MOVE and not track.hit:
-            advance_gait(track, track.move)
-    if bounced:
-        state.move = state.told
-        if suspects == 1:
-            track = tracks.movers[suspect]
-            track.move, track.hit = _move_to_meet(state, track), True
-
-
-@inline
-def _faces_agent(state: Record, track: Record) -> bool:
-    return bool(track.x + DX[track.heading] == state.x and track.y + DY[track.heading] == state.y)
-
-
-@inline
-def _move_to_meet(state: Record, track: Record) -> int:
-    """The move that takes a mover to where the agent was told to go, or NO_MOVE."""
-    move = move_between(state.x + DX[state.told] - track.x, state.y + DY[state.told] - track.y)
-    return move if move < state.mover_moves else NO_MOVE

@@ -1,32 +1,44 @@
-"""One trip under way: a `Navigator` through the compiled loop, or any agent through `act`."""
+"""One trip under way, in the loop: compiled for built-in parts, and otherwise through `act`."""
 
 import reprlib
 import time
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from sidestep.agent.navigator import Navigator
 from sidestep.core import checks
 from sidestep.core.errors import SidestepError, Unreachable
-from sidestep.core.grid import MOVE_COST, MOVES, Move
-from sidestep.jit.kernels import new_record
+from sidestep.core.grid import MOVES, NO_MOVE, Move
+from sidestep.core.sight import Sight
+from sidestep.jit.kernels import Interpreted, new_record
 from sidestep.simulation import loop
+from sidestep.simulation.stepped_world import MAX_NUMBER, SteppedWorld
 from sidestep.simulation.trips import Trip, TripResult
 from sidestep.world.world import World
-
-if TYPE_CHECKING:
-    from sidestep.simulation.simulation import Simulation
 
 BURST_SECONDS = 0.05  # kernels return about this often, so that Ctrl-C is heard
 FIRST_BURST, LONGEST_BURST = 128, 512  # steps
 FIRST_BURST_WORK = 2**21  # movers moved and cells looked at, before a burst has been timed
-MAX_NUMBER = 2**62
+
+
+class ThroughAct(Interpreted):
+    """Any agent with `act`, as the loop takes one."""
+
+    def __init__(self, simulation: SteppedWorld, agent: Any, moves: int) -> None:
+        self._simulation, self._agent, self._moves = simulation, agent, moves
+
+    def decide(self, _: Sight) -> int:
+        try:
+            chosen = self._agent.act(**self._simulation.observe())
+        except Unreachable:
+            return NO_MOVE
+        return checks.move_number(chosen, "the agent's move", self._moves)
 
 
 class Journey:
     def __init__(
-        self, simulation: "Simulation", agent: Any, trip: Trip, number: int, forget_map: bool | None
+        self, simulation: SteppedWorld, agent: Any, trip: Trip, number: int, forget_map: bool | None
     ) -> None:
         world = simulation.map
         if not all(callable(getattr(agent, method, None)) for method in ("reset", "act")):
@@ -44,13 +56,21 @@ class Journey:
         )
         usual = not getattr(agent, "was_given_map", False)
         self.forget_map = checks.flag(usual if forget_map is None else forget_map, "forget_map")
-        self._run = new_record(loop.RUN, max_steps=simulation.max_steps, forget_map=self.forget_map)
-        self._trips = np.array([(number, *self.start, 0, len(self.goals), 0, 0, 0, 0)], loop.TRIP)
-        self._trip = self._trips[0]
-        self._compiled = type(agent) is Navigator  # a subclass may act in its own way
-        if self._compiled:
-            self._burst(0)  # loading or compiling is no part of the time
-            self.seconds = 0.0
+        self._run = new_record(loop.RUN, max_steps=simulation.max_steps, begun=True)
+        trips = np.array([(number, *self.start, 0, len(self.goals), 0, 0, 0, 0)], loop.TRIP)
+        terrain = () if simulation.costs is None else (simulation.costs,)
+        self._itinerary = loop.Itinerary(trips, np.array(self.goals, np.int64), *terrain)
+        self._trip = trips[0]
+        # A subclass may act in its own way.
+        is_built_in = type(agent) is Navigator and not agent.own_parts
+        is_compiled = is_built_in and not isinstance(simulation.world.habit, Interpreted)
+        self._driver = agent.stored if is_compiled else ThroughAct(simulation, agent, self.moves)
+        simulation.begin(self.start, self.number)
+        agent.reset(
+            self.goals[0] if len(self.goals) == 1 else self.goals, forget_map=self.forget_map
+        )
+        self._burst(0)  # loading or compiling is no part of the time
+        self.seconds = 0.0
 
     @property
     def outcome(self) -> str:
@@ -59,22 +79,15 @@ class Journey:
     def finish(self) -> None:
         budget = _first_budget(self.simulation.world)
         while self._trip["outcome"] == loop.UNDER_WAY:
-            if not self._compiled:
-                self.step()
-            elif self._burst(budget) < BURST_SECONDS:
+            if self._burst(budget) < BURST_SECONDS:
                 budget = min(2 * budget, LONGEST_BURST)
             else:
                 budget = budget // 2 + 1
 
     def step(self) -> Move | None:
         """Make one move and return it, or return None if the trip ended instead."""
-        if not self._compiled:
-            began = time.perf_counter()
-            move = self._step_through_act()
-            self.seconds += time.perf_counter() - began
-            return move
         self._burst(1)
-        return None if self._run["done"] else MOVES[self.agent.parts.scene.tracks.state["told"]]
+        return None if self._run["done"] else MOVES[self._run["move"]]
 
     def result(self, shortest: float) -> TripResult:
         steps, collisions, cost = self._trip.item()[-3:]
@@ -83,33 +96,11 @@ class Journey:
         )
 
     def _burst(self, budget: int) -> float:
-        began, goals = time.perf_counter(), np.array(self.goals, np.int64)
-        loop.run_steps(
-            self.simulation.world, self.agent.parts, self._run, self._trips, goals, budget
-        )
+        began = time.perf_counter()
+        loop.run_steps(self.simulation.world, self._driver, self._run, self._itinerary, budget)
         spent = time.perf_counter() - began
         self.seconds += spent
         return spent
-
-    def _step_through_act(self) -> Move | None:
-        simulation, trip, goals = self.simulation, self._trip, self.goals
-        if not self._run["begun"]:
-            simulation.begin(self.start, self.number)
-            self.agent.reset(goals[0] if len(goals) == 1 else goals, forget_map=self.forget_map)
-            self._run["begun"] = True
-        if simulation.position in goals or trip["steps"] == simulation.max_steps:
-            trip["outcome"] = loop.ARRIVED if simulation.position in goals else loop.TIMEOUT
-            return None
-        try:
-            chosen = self.agent.act(**simulation.observe())
-        except Unreachable:
-            trip["outcome"] = loop.UNREACHABLE
-            return None
-        move = checks.move_number(chosen, "the agent's move", self.moves)
-        trip["collisions"] += simulation.step(MOVES[move])
-        trip["steps"] += 1
-        trip["cost"] += MOVE_COST[move]
-        return MOVES[move]
 
 
 def _first_budget(world: World) -> int:

@@ -1,9 +1,11 @@
 """The one loop that runs trips. With built-in parts it is compiled whole."""
 
+from typing import Any, NamedTuple
+
 import numpy as np
 
-from sidestep.agent.pipeline import Agent, begin_trip, decide
-from sidestep.core.grid import MOVE_COST, NO_MOVE
+from sidestep.agent.pipeline import begin_trip, decide
+from sidestep.core.grid import MOVE_COST, NO_MOVE, REST
 from sidestep.jit.kernels import Array, Record, composite, record_type
 from sidestep.world.world import World, begin_world, step_world
 
@@ -21,15 +23,21 @@ TRIP = record_type(
     collisions=np.int64,
     cost=np.float64,
 )
-RUN = record_type(done=np.int64, begun=np.bool_, max_steps=np.int64, forget_map=np.bool_)
+RUN = record_type(
+    done=np.int64, begun=np.bool_, move=np.int64, max_steps=np.int64, forget_map=np.bool_
+)
+
+
+class Itinerary(NamedTuple):
+    trips: Array  # TRIP
+    goals: Array  # int64 (x, y) rows
+    costs: Array = np.zeros((0, 0), np.float32)  # of entering each [y, x]; empty if all are 1
 
 
 @composite
-def run_steps(
-    world: World, agent: Agent, run: Record, trips: Array, goals: Array, budget: int
-) -> None:
+def run_steps(world: World, agent: Any, run: Record, itinerary: Itinerary, budget: int) -> None:
     """Go on with the trips for at most `budget` steps, so that Python can hear Ctrl-C."""
-    observer = world.sight.observer
+    observer, (trips, goals, costs) = world.sight.observer, itinerary
     while budget > 0 and run.done < len(trips):
         trip = trips[run.done]
         own_goals = goals[trip.first_goal : trip.first_goal + trip.goal_count]
@@ -44,12 +52,14 @@ def run_steps(
         if trip.outcome == UNDER_WAY and trip.steps == run.max_steps:
             trip.outcome = TIMEOUT
         if trip.outcome == UNDER_WAY:
-            move = decide(agent, world.sight)
+            move = run.move = decide(agent, world.sight)
             if move == NO_MOVE:
                 trip.outcome = UNREACHABLE
             else:
-                trip.collisions += step_world(world, move)
-                trip.cost += MOVE_COST[move]
+                collided = step_world(world, move)
+                entered = costs.size > 0 and move != REST and not collided
+                trip.cost += MOVE_COST[move] * (costs[observer.y, observer.x] if entered else 1.0)
+                trip.collisions += collided
                 trip.steps += 1
         if trip.outcome != UNDER_WAY:
             run.done, run.begun = run.done + 1, False

@@ -23,10 +23,8 @@ def record_journey(journey: Journey) -> GridReplay:
         remembered = np.column_stack([x, y, believed[y, x]])
     replay = GridReplay(simulation.map, journey.goals, title=_name_of(agent), known=known)
     simulation.begin(journey.start, journey.number)
-    replay.world, replay.trip = (
-        _world_name(simulation.map, len(simulation.mover_cells)),
-        journey.number,
-    )
+    replay.world = _world_name(simulation.map, len(simulation.mover_cells))
+    replay.seed, replay.trip = simulation.seed, journey.number
     while True:
         observation, movers = simulation.observe(), simulation.mover_cells
         position, in_sight = observation["position"], observation["movers"]
@@ -64,7 +62,12 @@ def _mover_hit(position: Cell, move: Move, movers: Array, intents: Array) -> Cel
 def _reasons(agent: Any) -> dict[str, Any]:
     if not isinstance(agent, Navigator):
         return {}
-    return {"plan": planned_cells(agent.parts), "forecast": agent.forecast, "risk": agent.risk}
+    return {
+        "plan": planned_cells(agent.parts),
+        "forecast": agent.forecast,
+        "risk": agent.risk,
+        "reason": agent.reason,
+    }
 
 
 def _world_name(world: Map, movers: int) -> str:

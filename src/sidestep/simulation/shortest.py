@@ -4,16 +4,17 @@ import numpy as np
 
 from sidestep.core.grid import Cell
 from sidestep.core.map import Map
-from sidestep.mapping.costmap import cell_at, new_costmap, set_goals
-from sidestep.planning.incremental import new_planner
+from sidestep.jit.kernels import Array
+from sidestep.mapping.costmap import cell_at, new_costmap
+from sidestep.planning.incremental import blank_planner
 
 
 class Yardstick:
     """One planner serves every trip, and keeps its routes for as long as the goals stay."""
 
-    def __init__(self, world: Map, moves: int) -> None:
-        self._costmap = new_costmap(world.size, moves, world.blocked)
-        self._planner = new_planner(self._costmap)
+    def __init__(self, world: Map, moves: int, costs: Array | None = None) -> None:
+        self._costmap = new_costmap(world.size, moves, world.blocked, costs)
+        self._planner = blank_planner(self._costmap)
         self._goals: tuple[Cell, ...] = ()
         self._last: tuple[Cell, float] | None = None
 
@@ -21,8 +22,7 @@ class Yardstick:
         """Infinite if there is no way."""
         costmap = self._costmap
         if goals != self._goals:
-            set_goals(costmap, np.array(goals, np.int64))
-            self._planner.restart(costmap)
+            self._planner.set_goals(costmap, np.array(goals, np.int64))
             self._goals, self._last = goals, None
         if self._last is None or self._last[0] != start:
             self._last = start, self._planner.cost_to_go(costmap, cell_at(costmap.state, *start))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from sidestep.core import checks
 from sidestep.core.errors import SidestepError
@@ -82,16 +82,21 @@ def summarise(results: Iterable[TripResult]) -> dict[str, Any]:
     }
 
 
-def random_trips(world: Map | ArrayLike, count: int, seed: int = 0) -> list[Trip]:
-    """Fairly long trips within the map's largest connected region. More only adds to the list."""
+def largest_region(world: Map) -> NDArray[np.bool_]:
+    """True at each `[y, x]` of the largest set of free cells that connect."""
     from scipy import ndimage
 
-    world, count = as_map(world), checks.whole_number(count, "trips", 1, MAX_TRIPS)
     regions, _ = ndimage.label(~world.blocked)
     sizes = np.bincount(regions.ravel(), minlength=2)[1:]
     if sizes.max() < 2:
         raise SidestepError(f"{world.name} has no two free cells that connect")
-    cells = np.flatnonzero(regions == 1 + sizes.argmax())
+    return np.asarray(regions == 1 + sizes.argmax())
+
+
+def random_trips(world: Map | ArrayLike, count: int, seed: int = 0) -> list[Trip]:
+    """Fairly long trips within the map's largest connected region. More only adds to the list."""
+    world, count = as_map(world), checks.whole_number(count, "trips", 1, MAX_TRIPS)
+    cells = np.flatnonzero(largest_region(world))
     rng = np.random.default_rng(derive_seed(checks.as_seed(seed), "trips"))
     draws = rng.random((count, 1 + CANDIDATES))
     first = (draws[:, :1] * len(cells)).astype(int)

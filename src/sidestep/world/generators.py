@@ -7,11 +7,11 @@ from numpy.typing import NDArray
 
 from sidestep.core import checks
 from sidestep.core.errors import SidestepError
+from sidestep.core.limits import MAX_SIDE
 from sidestep.core.map import Map
 from sidestep.jit.kernels import Array, inline, kernel
 
 MAX_MAZE_CELLS = 2048 * 2048
-ROOM_PITCH, DOOR_WIDTH = 8, 2
 
 
 def arena(width: int, height: int, seed: int = 0) -> Map:
@@ -28,17 +28,19 @@ def scattered(width: int, height: int, seed: int = 0, density: float = 0.2) -> M
     return _marked(blocked, "scattered")
 
 
-def rooms(width: int, height: int, seed: int = 0) -> Map:
-    """A grid of rooms, all connected, with about half of the spare doors open as well."""
+def rooms(width: int, height: int, seed: int = 0, room: int = 7, door: int = 2) -> Map:
+    """Rooms of side `room`, all connected, with about half of the spare doors open as well."""
     blocked, rng = _canvas(width, height, seed)
-    columns, rows = max(1, (width + 1) // ROOM_PITCH), max(1, (height + 1) // ROOM_PITCH)
-    blocked[:, ROOM_PITCH - 1 : (columns - 1) * ROOM_PITCH : ROOM_PITCH] = True
-    blocked[ROOM_PITCH - 1 : (rows - 1) * ROOM_PITCH : ROOM_PITCH] = True
+    pitch = 1 + checks.whole_number(room, "room", 1, MAX_SIDE)
+    door = checks.whole_number(door, "door", 1, room)
+    columns, rows = max(1, (width + 1) // pitch), max(1, (height + 1) // pitch)
+    blocked[:, pitch - 1 : (columns - 1) * pitch : pitch] = True
+    blocked[pitch - 1 : (rows - 1) * pitch : pitch] = True
     for x, y, eastward in _passages(columns, rows, 0.5, rng).tolist():
         along, across, grid = (y, x, blocked) if eastward else (x, y, blocked.T)
-        span = min(ROOM_PITCH - 1, len(grid))
-        first = along * ROOM_PITCH + rng.integers(max(1, span - DOOR_WIDTH + 1))
-        grid[first : first + DOOR_WIDTH, (across + 1) * ROOM_PITCH - 1] = False
+        span = min(pitch - 1, len(grid))
+        first = along * pitch + rng.integers(max(1, span - door + 1))
+        grid[first : first + door, (across + 1) * pitch - 1] = False
     return _marked(blocked, "rooms")
 
 
@@ -54,8 +56,25 @@ def maze(width: int, height: int, seed: int = 0, loops: float = 0.1) -> Map:
     return _marked(blocked, "maze")
 
 
+def warehouse(
+    width: int, height: int, seed: int = 0, aisle: int = 1, shelf: int = 10, margin: int = 3
+) -> Map:
+    """Rows of shelves, `shelf` long and two deep, with aisles between and a margin at each end."""
+    blocked, _ = _canvas(width, height, seed)
+    sizes = {"aisle": aisle, "shelf": shelf, "margin": margin}
+    aisle, shelf, margin = (checks.whole_number(n, name, 1, MAX_SIDE) for name, n in sizes.items())
+
+    def shelved(side: int, length: int, clear: int) -> NDArray[np.bool_]:
+        span = max(side - 2 * clear + aisle, 0) // (length + aisle) * (length + aisle) - aisle
+        along = np.arange(side) - (side - span) // 2
+        return (along >= 0) & (along < span) & (along % (length + aisle) < length)
+
+    blocked[:] = shelved(height, 2, aisle)[:, None] & shelved(width, shelf, margin)
+    return _marked(blocked, "warehouse")
+
+
 GENERATORS: dict[str, Callable[..., Map]] = {
-    generator.__name__: generator for generator in (arena, scattered, rooms, maze)
+    generator.__name__: generator for generator in (arena, scattered, rooms, maze, warehouse)
 }
 
 

@@ -9,13 +9,24 @@ from sidestep.core.random import derive_seed, draw_below, draw_uniform
 from sidestep.jit.kernels import Array, Record, component, inline, kernel
 from sidestep.world.crowd import BARRED, VACANT, Crowd
 
-HABITS = ("random", "steady", "errands", "patrols", "circling", "lanes", "mixture", "changing")
-RANDOM, STEADY, ERRANDS, PATROLS, CIRCLING, LANES, MIXTURE, CHANGING = range(len(HABITS))
+HABITS = (
+    "random",
+    "steady",
+    "errands",
+    "patrols",
+    "circling",
+    "lanes",
+    "mixture",
+    "changing",
+    "dwelling",
+)
+RANDOM, STEADY, ERRANDS, PATROLS, CIRCLING, LANES, MIXTURE, CHANGING, DWELLING = range(len(HABITS))
 
 KEEPS_HEADING = 0.75
 GIVES_UP = 0.25  # chance that a mover whose errand is blocked takes another
 SHORTEST_LEG, LONGEST_LEG = 2, 6
 CHANGE_STEP = 20  # when `changing` movers turn from circling to patrols
+PAUSES, LONGEST_PAUSE = 0.04, 40  # the chance that a `dwelling` mover stops, and for how long
 DESTINATIONS = 32
 DESTINATION_BYTES = 2**27  # a large map gets fewer destinations
 
@@ -48,7 +59,7 @@ class Habits(NamedTuple):
 
 def new_habits(name: str, crowd: Crowd, seed: int) -> Habits:
     choice = HABITS.index(name)
-    if choice not in (ERRANDS, MIXTURE) or not len(crowd.movers):
+    if choice not in (ERRANDS, MIXTURE, DWELLING) or not len(crowd.movers):
         return Habits(choice, np.zeros((0, 0), np.uint8))
     cells = len(crowd.occupants)
     slopes = np.zeros((min(DESTINATIONS, max(2, DESTINATION_BYTES // cells)), cells), np.uint8)
@@ -90,13 +101,25 @@ def _wish(habits: Habits, crowd: Crowd, mover: Record) -> int:
     if habit == STEADY:
         keeps = draw_uniform(crowd.stream) < KEEPS_HEADING
         return int(mover.last_move) if keeps else _any_move(crowd)
-    if habit == ERRANDS:
+    if habit == DWELLING and _dwells(crowd, mover):
+        return REST
+    if habit in (ERRANDS, DWELLING):
         return _run_errand(habits, crowd, mover)
     if habit == LANES:
         return _follow_lane(crowd, mover)
     if habit == RANDOM:
         return _any_move(crowd)
     return _walk_legs(crowd, mover, habit == CIRCLING)
+
+
+@inline
+def _dwells(crowd: Crowd, mover: Record) -> bool:
+    """Those with the shortest legs, one in five, never move. `walked` counts a pause down."""
+    if mover.walked > 0:
+        mover.walked -= 1
+    elif draw_uniform(crowd.stream) < PAUSES:
+        mover.walked = draw_below(crowd.stream, LONGEST_PAUSE)
+    return bool(mover.walked > 0 or mover.leg == SHORTEST_LEG)
 
 
 @inline

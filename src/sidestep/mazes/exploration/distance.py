@@ -7,7 +7,7 @@ import numpy as np
 
 from sidestep.core.grid import NO_MOVE
 from sidestep.jit.kernels import Array, Record, component, inline
-from sidestep.mapping.costmap import GOAL, WALL, Costmap, can_move, position_of
+from sidestep.mapping.costmap import Costmap, can_move, position_of
 from sidestep.mazes.exploration.explorer import Briefing, landing
 
 
@@ -31,12 +31,12 @@ class DistanceOnly(NamedTuple):
 
     def next_move(self, costmap: Costmap, cell: int) -> int:
         """Equation 5. Ties go up, right, down, left."""
-        if costmap.flags[cell] & GOAL or self.visited[cell]:
+        if distance_reward(costmap.state, self.goals, cell) == 1 or self.visited[cell]:
             return NO_MOVE
         self.visited[cell] = True
         best, best_reward = NO_MOVE, 0.0
         for move in range(1, costmap.state.moves + 1):
-            if can_move(costmap, cell, move, WALL):
+            if can_move(costmap, cell, move):
                 near = landing(costmap.state, cell, move, self.hop)
                 reward = distance_reward(costmap.state, self.goals, near)
                 if reward > best_reward:
@@ -55,12 +55,12 @@ class DistanceFrequency(NamedTuple):
 
     def next_move(self, costmap: Costmap, cell: int) -> int:
         """Prefer no flag, then fewer visits, then the goal's side, then up, right, down, left."""
-        if costmap.flags[cell] & GOAL:
+        if distance_reward(costmap.state, self.goals, cell) == 1:
             return NO_MOVE
         self.visits[cell] += 1
         best, best_rank = NO_MOVE, (2, 0, 0.0)
         for move in range(1, costmap.state.moves + 1):
-            if can_move(costmap, cell, move, WALL):
+            if can_move(costmap, cell, move):
                 near = landing(costmap.state, cell, move, self.hop)
                 reward = distance_reward(costmap.state, self.goals, near)
                 rank = (1 if self.no_more[near] else 0, self.visits[near], -reward)

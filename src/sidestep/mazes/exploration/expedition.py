@@ -7,15 +7,19 @@ from numpy.typing import NDArray
 
 from sidestep.core.grid import Cell
 from sidestep.jit.kernels import Array
-from sidestep.mapping.costmap import GOAL
 from sidestep.mazes.exploration import maze as true_maze
-from sidestep.mazes.exploration.explorer import Briefing, Walker, blank_costmap, to_cells
+from sidestep.mazes.exploration.explorer import (
+    Briefing,
+    Walker,
+    blank_costmap,
+    goal_planner,
+    to_cells,
+)
 from sidestep.mazes.exploration.proof import DIAGONAL_LENGTH, TOLERANCE, new_prover, sure_route
 from sidestep.mazes.exploration.q_learning import new_q_learner
 from sidestep.mazes.exploration.replanning import Replanner, Watchful, optimistic_length
 from sidestep.mazes.exploration.result import Exploration, Outcome, path_length
 from sidestep.mazes.exploration.shortcuts import omit_closed_loops, pinch_loops
-from sidestep.planning.incremental import new_planner
 
 # Between chances for Ctrl-C.
 BATCH_WORK = 2**25  # cells
@@ -28,7 +32,7 @@ class Expedition:
     def __init__(self, blocked: NDArray[np.bool_], briefing: Briefing, sight: int = 1) -> None:
         self.briefing, self.sight = briefing, sight
         self.costmap = blank_costmap(briefing)
-        self.planner = new_planner(self.costmap)
+        self.planner = goal_planner(briefing, self.costmap)
         self.true_maze = true_maze.new_true_maze(blocked, briefing, self.costmap, sight)
         self.proof_travel = 0
 
@@ -38,7 +42,7 @@ class Expedition:
 
     @property
     def at_goal(self) -> bool:
-        return bool(self.costmap.flags[self.trail[-1]] & GOAL)
+        return to_cells(self.costmap, self.trail[-1:])[0] in self.briefing.goals
 
     def follow(self, explorer: Walker, max_moves: float = math.inf) -> None:
         """Walk on until the explorer stops, or the trail has `max_moves` moves."""

@@ -6,7 +6,8 @@ import numpy as np
 
 from sidestep.core.grid import DX, DY, Cell
 from sidestep.jit.kernels import Array, Record, dispatched, inline
-from sidestep.mapping.costmap import SEEN, WALL, Costmap, as_grid, new_costmap, set_goals
+from sidestep.mapping.costmap import SEEN, WALL, Costmap, as_grid, new_costmap
+from sidestep.planning.incremental import Planner, new_planner
 
 
 class Walker(Protocol):
@@ -42,8 +43,18 @@ def blank_costmap(briefing: Briefing) -> Costmap:
         flags = as_grid(costmap, costmap.flags)
         flags[1::2, 1::2] = SEEN
         flags[::2, ::2] = flags[[0, -1]] = flags[:, [0, -1]] = SEEN | WALL
-    set_goals(costmap, np.array(briefing.goals, np.int64))
     return costmap
+
+
+def goal_planner(briefing: Briefing, costmap: Costmap) -> Planner:
+    return new_planner(costmap, np.array(briefing.goals, np.int64))
+
+
+def goal_marks(briefing: Briefing, costmap: Costmap) -> Array:
+    """For each cell, whether it is a goal."""
+    marks = np.zeros(len(costmap.flags), bool)
+    marks[to_numbers(costmap, briefing.goals)] = True
+    return marks
 
 
 def to_numbers(costmap: Costmap, cells: tuple[Cell, ...]) -> Array:

@@ -7,12 +7,18 @@ from numpy.typing import NDArray
 
 from sidestep.core.grid import NO_MOVE, UNSEEN
 from sidestep.jit.kernels import Array, Record, composite, inline, new_record, record_type
-from sidestep.mapping.costmap import GOAL, Costmap, new_costmap, position_of, record_view, set_goals
-from sidestep.mazes.exploration.explorer import Briefing, Walker, landing, next_move, to_numbers
+from sidestep.mapping.costmap import Costmap, new_costmap, position_of, record_view
+from sidestep.mazes.exploration.explorer import (
+    Briefing,
+    Walker,
+    goal_planner,
+    landing,
+    next_move,
+    to_numbers,
+)
 from sidestep.mazes.exploration.proof import TOLERANCE
 from sidestep.mazes.exploration.q_learning import QLearner, greedy_length
 from sidestep.mazes.exploration.replanning import optimistic_length
-from sidestep.planning.incremental import new_planner
 from sidestep.world.sensor import see_walls
 
 MAZE_STATE = record_type(
@@ -52,9 +58,8 @@ def with_room(true_maze: TrueMaze, length: int) -> TrueMaze:
 def true_length(blocked: NDArray[np.bool_], briefing: Briefing) -> float:
     """The length of the shortest route in squares, or infinity."""
     costmap = new_costmap(briefing.size, briefing.moves, blocked)
-    set_goals(costmap, np.array(briefing.goals, np.int64))
     return optimistic_length(
-        new_planner(costmap), costmap, to_numbers(costmap, (briefing.start,))[0]
+        goal_planner(briefing, costmap), costmap, to_numbers(costmap, (briefing.start,))[0]
     )
 
 
@@ -99,7 +104,7 @@ def train(true_maze: TrueMaze, costmap: Costmap, training: Training, travel: int
         state.length, learner.state.last_move, learner.state.improved = 1, NO_MOVE, False
         state.episodes += 1
         stopped = walk(true_maze, costmap, training.explorer, len(true_maze.trail))
-        arrived = state.length > 1 and costmap.flags[true_maze.trail[state.length - 1]] & GOAL != 0
+        arrived = state.length > 1 and learner.is_goal[true_maze.trail[state.length - 1]]
         if stopped and not arrived:
             return True
         if learner.state.improved:

@@ -11,26 +11,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sidestep.core.grid import DX, FIRST_DIAGONAL, NO_MOVE, OPPOSITE, REST
+from sidestep.core.grid import DX, FIRST_DIAGONAL, FREE, NO_MOVE, OPPOSITE, REST
 from sidestep.jit.kernels import Array, Record, component, inline, kernel, new_record, record_type
 from sidestep.mapping.costmap import (
-    CLOSED,
-    GOAL,
-    IMPASSABLE,
     SEEN,
     WALL,
     Costmap,
+    believed_map,
     can_move,
     cell_at,
     neighbour,
     new_costmap,
     position_of,
-    set_flags,
-    set_goals,
+    set_wall,
 )
 from sidestep.mazes.exploration.explorer import Briefing, to_numbers
-from sidestep.planning.incremental import DIAGONAL, NOWHERE, STRAIGHT, Planner, new_planner
-from sidestep.planning.planner import cost_to_go, revise, route_move
+from sidestep.planning.incremental import DIAGONAL, STRAIGHT, Planner, new_planner, tree_move
+from sidestep.planning.open_list import NOWHERE
+from sidestep.planning.planner import cost_to_go, revise
 
 TOLERANCE = 0.1 / STRAIGHT  # the planner's lengths differ by at least ten times this, or not at all
 DIAGONAL_LENGTH = DIAGONAL / STRAIGHT
@@ -57,7 +55,7 @@ class Prover(NamedTuple):
     state: Record
     goals: Array  # cells
     optimist: Planner  # to the goals, on the explorer's costmap
-    sure_costmap: Costmap  # unseen cells are closed, and the start is the goal
+    sure_costmap: Costmap  # unseen cells are walls, and the start is the goal
     sure: Planner
     stops: Array  # STOP [cell]
     queue: Array  # scratch list of cells
@@ -78,16 +76,14 @@ class Prover(NamedTuple):
 
 def new_prover(briefing: Briefing, costmap: Costmap, optimist: Planner, sight: int = 1) -> Prover:
     """A prover that takes over a costmap, and the planner that has been following it."""
-    sure_costmap = new_costmap(briefing.size, briefing.moves)
-    sure_costmap.flags[:] = np.where(costmap.flags & (SEEN | WALL), costmap.flags & WALL, CLOSED)
-    set_goals(sure_costmap, np.array([briefing.start], np.int64))
+    sure_costmap = new_costmap(briefing.size, briefing.moves, believed_map(costmap) != FREE)
     start, cells = to_numbers(costmap, (briefing.start,))[0], len(costmap.flags)
     return Prover(
         new_record(PROVER_STATE, start=start, sight=sight),
         to_numbers(costmap, briefing.goals),
         optimist,
         sure_costmap,
-        new_planner(sure_costmap),
+        new_planner(sure_costmap, np.array([briefing.start], np.int64)),
         np.zeros(cells, STOP),
         np.zeros(cells, np.int64),
     )
@@ -106,7 +102,7 @@ def _trace_route(prover: Prover) -> int:
         length += 1
         if cell == prover.state.start:
             return length
-        cell = neighbour(costmap.state, cell, route_move(prover.sure, costmap, cell))
+        cell = neighbour(costmap.state, cell, tree_move(prover.sure, cell))
 
 
 @kernel
@@ -122,7 +118,7 @@ def _nearest_goal(prover: Prover) -> int:
 
 @kernel
 def _sure_length(prover: Prover, cell: int) -> float:
-    if prover.sure_costmap.flags[cell] & IMPASSABLE:
+    if prover.sure_costmap.flags[cell] & WALL:
         return math.inf
     return cost_to_go(prover.sure, prover.sure_costmap, cell)
 
@@ -136,7 +132,7 @@ def _take_in(prover: Prover, costmap: Costmap, cell: int) -> None:
         for column in range(max(x - sight, 0), min(x + sight + 1, state.width)):
             near = cell_at(state, column, row)
             if costmap.flags[near] & (SEEN | WALL) == SEEN:
-                set_flags(sure_costmap, near, sure_costmap.flags[near] & GOAL)
+                set_wall(sure_costmap, near, False)
     revise(prover.sure, sure_costmap)
     revise(prover.optimist, costmap)
 
@@ -155,7 +151,7 @@ def _is_promising(prover: Prover, costmap: Costmap, cell: int) -> bool:
         for move in range(1, state.moves + 1):
             after, diagonal = neighbour(state, before, move), move >= FIRST_DIAGONAL
             passes_corner = diagonal and cell in (before + DX[move], after - DX[move])
-            if (after == cell or passes_corner) and can_move(costmap, before, move, WALL):
+            if (after == cell or passes_corner) and can_move(costmap, before, move):
                 left = spare - (DIAGONAL_LENGTH if diagonal else 1.0)
                 if _may_be_within(prover, costmap, after, left):
                     return True
@@ -165,7 +161,8 @@ def _is_promising(prover: Prover, costmap: Costmap, cell: int) -> bool:
 @inline
 def _may_be_within(prover: Prover, costmap: Costmap, cell: int, length: float) -> bool:
     optimist = prover.optimist
-    if optimist.nodes[cell].h >= length * optimist.state.straight:  # an estimate is never too high
+    node = optimist.nodes[cell]
+    if node.touched and node.h >= length * STRAIGHT:  # an estimate is never too high
         return False
     return cost_to_go(optimist, costmap, cell) < length
 
@@ -175,7 +172,7 @@ def _is_clear(prover: Prover, costmap: Costmap, cell: int) -> bool:
     """Whether no wall has turned up on the rest of the errand."""
     while prover.stops[cell].onward != REST:
         move = prover.stops[cell].onward
-        if not can_move(costmap, cell, move, WALL):
+        if not can_move(costmap, cell, move):
             return False
         cell = neighbour(costmap.state, cell, move)
     return True
@@ -194,7 +191,7 @@ def _plan_errand(prover: Prover, costmap: Costmap, origin: int) -> bool:
         for move in range(1, costmap.state.moves + 1):
             near = neighbour(costmap.state, cell, move)
             stop = stops[near]
-            if stop.errand != state.errand and can_move(costmap, cell, move, WALL):
+            if stop.errand != state.errand and can_move(costmap, cell, move):
                 stop.errand, stop.arrived_by, stop.onward = state.errand, move, REST
                 queue[last] = near
                 last += 1

@@ -1,4 +1,4 @@
-"""The second paper's baseline: tabular Q-learning, with a reward of 1 at the goal."""
+"""The baseline of Al-Dayaa and Megherbi (2006): Q-learning, with a reward of 1 at the goal."""
 
 import math
 from typing import NamedTuple
@@ -8,8 +8,8 @@ import numpy as np
 from sidestep.core.grid import MOVE_COST, NO_MOVE
 from sidestep.core.random import draw_below, draw_uniform, new_stream
 from sidestep.jit.kernels import Array, Record, component, inline, new_record, record_type
-from sidestep.mapping.costmap import GOAL, WALL, Costmap, can_move
-from sidestep.mazes.exploration.explorer import Briefing, landing
+from sidestep.mapping.costmap import Costmap, can_move
+from sidestep.mazes.exploration.explorer import Briefing, goal_marks, landing
 
 GAMMA, EPSILON = 0.95, 0.1
 DIAGONAL_DISCOUNT = GAMMA ** (MOVE_COST - 1)  # so that the best route is the shortest in length
@@ -29,21 +29,18 @@ class QLearner(NamedTuple):
     stream: Record
     hop: int
     q: Array  # [cell, move - 1]
+    is_goal: Array  # bool [cell]
 
     def next_move(self, costmap: Costmap, cell: int) -> int:
         """Learn from the last move, and choose epsilon-greedily with random ties."""
-        at_goal = costmap.flags[cell] & GOAL != 0
+        at_goal = self.is_goal[cell]
         best_value = self.q[cell, _greedy_move(self, cell) - 1]
         if self.state.last_move != NO_MOVE:
             _learn(self, 1.0 if at_goal else GAMMA * best_value)
         least = 0.0 if draw_uniform(self.stream) < EPSILON else best_value
         chosen, count = NO_MOVE, 0
         for move in range(1, costmap.state.moves + 1):
-            if (
-                not at_goal
-                and self.q[cell, move - 1] >= least
-                and can_move(costmap, cell, move, WALL)
-            ):
+            if not at_goal and self.q[cell, move - 1] >= least and can_move(costmap, cell, move):
                 count += 1
                 if draw_below(self.stream, count) == 0:
                     chosen = move
@@ -54,7 +51,9 @@ class QLearner(NamedTuple):
 def new_q_learner(briefing: Briefing, costmap: Costmap, seed: int) -> QLearner:
     state = new_record(LEARNER_STATE, last_move=NO_MOVE)
     q = np.zeros((len(costmap.flags), briefing.moves))
-    return QLearner(state, new_stream(seed, "maze q-learning"), briefing.hop, q)
+    return QLearner(
+        state, new_stream(seed, "maze q-learning"), briefing.hop, q, goal_marks(briefing, costmap)
+    )
 
 
 @inline
@@ -80,7 +79,7 @@ def _greedy_move(learner: QLearner, cell: int) -> int:
 def greedy_length(learner: QLearner, costmap: Costmap, cell: int) -> float:
     """The length of the greedy path from a cell, or infinity if it leads to no goal."""
     length, last_value = 0.0, 0.0
-    while not costmap.flags[cell] & GOAL:
+    while not learner.is_goal[cell]:
         move = _greedy_move(learner, cell)
         if learner.q[cell, move - 1] <= last_value:
             return math.inf

@@ -3,12 +3,12 @@
 import math
 from typing import NamedTuple
 
-from sidestep.core.grid import NO_MOVE, REST
+from sidestep.core.grid import NO_MOVE
 from sidestep.jit.kernels import component, inline
 from sidestep.mapping.costmap import Costmap
 from sidestep.mazes.exploration.explorer import Walker, next_move
-from sidestep.planning.incremental import Planner
-from sidestep.planning.planner import cost_to_go, revise, route_move
+from sidestep.planning.incremental import Planner, tree_move
+from sidestep.planning.planner import cost_to_go, revise
 
 
 @inline
@@ -26,8 +26,7 @@ class Replanner(NamedTuple):
 
     def next_move(self, costmap: Costmap, cell: int) -> int:
         optimistic_length(self.planner, costmap, cell)
-        move = route_move(self.planner, costmap, cell)
-        return NO_MOVE if move == REST else move
+        return tree_move(self.planner, cell)
 
 
 @component
@@ -38,7 +37,7 @@ class Watchful(NamedTuple):
     planner: Planner
 
     def next_move(self, costmap: Costmap, cell: int) -> int:
-        has_news = costmap.state.change_count > 0
+        has_news = self.planner.state.read != costmap.state.logged
         if has_news and optimistic_length(self.planner, costmap, cell) == math.inf:
             return NO_MOVE
         return next_move(self.explorer, costmap, cell)

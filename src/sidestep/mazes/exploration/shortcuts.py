@@ -5,7 +5,7 @@ an entry for each cell; what it held before does not matter.
 """
 
 from sidestep.jit.kernels import Array, inline, kernel
-from sidestep.mapping.costmap import WALL, Costmap, can_move
+from sidestep.mapping.costmap import Costmap, can_move
 from sidestep.mazes.exploration.explorer import landing
 
 
@@ -39,7 +39,7 @@ def pinch_loops(path: Array, length: int, places: Array, costmap: Costmap, hop: 
     while place > 0:
         cell, earliest = path[first], place - 1
         for move in range(1, costmap.state.moves + 1):
-            if can_move(costmap, cell, move, WALL):
+            if can_move(costmap, cell, move):
                 near = landing(costmap.state, cell, move, hop)
                 if _is_among_first(path, earliest, places, near):
                     earliest = places[near]

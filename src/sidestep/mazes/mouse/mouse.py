@@ -9,13 +9,12 @@ from sidestep.core import checks
 from sidestep.core.grid import MOVES, NO_MOVE, RIGHT, UNSEEN, Cell, Move
 from sidestep.formats.micromouse import centre_cells, to_square
 from sidestep.mapping.costmap import SEEN, record_view
-from sidestep.mazes.exploration.explorer import Briefing, blank_costmap, to_numbers
+from sidestep.mazes.exploration.explorer import Briefing, blank_costmap, goal_planner, to_numbers
 from sidestep.mazes.exploration.proof import Prover, new_prover
 from sidestep.mazes.mouse.body import Body, Reset
 from sidestep.mazes.mouse.display import Display
 from sidestep.mazes.mouse.protocol import Exchange
 from sidestep.mazes.mouse.routes import SIDES, Flood, flood, half_steps, straightest_route
-from sidestep.planning.incremental import new_planner
 
 
 class Mouse:
@@ -33,7 +32,7 @@ class Mouse:
         squares = tuple(to_square(cell, size) for cell in cells)
         self._task = Briefing((2 * width + 1, 2 * height + 1), self._body.start, squares, 4, True)
         self._costmap = blank_costmap(self._task)
-        self._planner = new_planner(self._costmap)
+        self._planner = goal_planner(self._task, self._costmap)
         self._display = Display(exchange, size)
         self._field = self._flood()
 
@@ -84,7 +83,7 @@ class Mouse:
             if is_wall:
                 self._display.wall((x, y), (dx, dy))
         record_view(self._costmap, x, y, view)
-        if self._costmap.state["change_count"]:
+        if self._planner.state["read"] != self._costmap.state["logged"]:
             self._field = self._flood()
 
     def _flood(self) -> Flood:

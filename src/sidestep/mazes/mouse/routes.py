@@ -8,7 +8,7 @@ import numpy as np
 
 from sidestep.core.grid import FIRST_DIAGONAL, MOVES, REST, UP, Cell, Move
 from sidestep.jit.kernels import Array, inline
-from sidestep.mapping.costmap import IMPASSABLE, Costmap, as_grid, cell_at
+from sidestep.mapping.costmap import WALL, Costmap, as_grid, cell_at
 from sidestep.mazes.exploration.replanning import optimistic_length
 from sidestep.planning.incremental import Planner
 
@@ -27,7 +27,7 @@ class Flood(NamedTuple):
     def downhill(self, square: Cell) -> list[Move]:
         """The moves that begin a shortest route."""
         x, y = square
-        passable = ((dx, dy) for dx, dy in SIDES if not self.flags[y + dy, x + dx] & IMPASSABLE)
+        passable = ((dx, dy) for dx, dy in SIDES if not self.flags[y + dy, x + dx] & WALL)
         return [move for move in passable if self.at(beyond(square, move)) < self.at(square)]
 
 

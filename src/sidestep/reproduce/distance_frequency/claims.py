@@ -9,11 +9,10 @@ from scipy.stats import binomtest
 
 from sidestep.core.map import Map
 from sidestep.jit.kernels import Array, kernel
-from sidestep.mapping.costmap import WALL, Costmap, cell_at
-from sidestep.mazes.exploration.explorer import blank_costmap
+from sidestep.mapping.costmap import Costmap, cell_at, set_wall
+from sidestep.mazes.exploration.explorer import blank_costmap, goal_planner
 from sidestep.mazes.exploration.replanning import optimistic_length
-from sidestep.planning.incremental import Planner, new_planner
-from sidestep.planning.planner import restart
+from sidestep.planning.incremental import Planner
 from sidestep.reproduce.distance_frequency.mazes import solvable_mazes, task_of
 from sidestep.reproduce.distance_frequency.method import (
     NEVER,
@@ -75,7 +74,11 @@ def _counterexamples(width: int, height: int) -> list[tuple[int, Map]]:
         others = np.array([cell for cell in cells if cell not in (start, goal)], int).reshape(-1, 2)
         truth, first = blank_costmap(task_of(empty)), np.full(len(CLAIMS), NEVER)
         _try_patterns(
-            new_method_run(empty), Oracle(truth, new_planner(truth)), others, patterns, first
+            new_method_run(empty),
+            Oracle(truth, goal_planner(task_of(empty), truth)),
+            others,
+            patterns,
+            first,
         )
         for claim in np.flatnonzero(first != NEVER).tolist():
             blocked = empty.blocked.copy()
@@ -98,8 +101,7 @@ def _try_patterns(
         for index in range(len(cells)):
             x, y, wall = cells[index, 0], cells[index, 1], pattern >> index & 1
             run.true_maze.walls[y, x] = wall
-            oracle.costmap.flags[cell_at(oracle.costmap.state, x, y)] = WALL * wall
-        restart(oracle.planner, oracle.costmap)
+            set_wall(oracle.costmap, cell_at(oracle.costmap.state, x, y), wall == 1)
         shortest = optimistic_length(oracle.planner, oracle.costmap, run.true_maze.trail[0])
         if shortest < math.inf:
             run_method(run, 1)

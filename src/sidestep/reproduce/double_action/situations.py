@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sidestep.avoid.scene import TIE
+from sidestep.avoid.choice import TIE
 from sidestep.core.grid import FIRST_DIAGONAL, MOVES, Cell
 from sidestep.jit.kernels import Array
 from sidestep.reproduce.double_action.study import Study
@@ -117,7 +117,7 @@ def find_situation(situation: WantedSituation, study: Study) -> list[Moment]:
 
 def _step(trial: Trial) -> Moment | None:
     """Take a step, and describe it if an obstacle was near."""
-    world, scene = trial.simulation.world, trial.navigator.parts.scene
+    world, agent = trial.simulation.world, trial.navigator.parts
     position = int(world.sight.observer["x"]), int(world.sight.observer["y"])
     offsets, moves = mover_cells(world.crowd) - position, world.crowd.movers["move"].copy()
     is_near = world.sight.observer["mover_count"] and abs(offsets).sum(axis=1).min() <= SIGHT
@@ -130,8 +130,8 @@ def _step(trial: Trial) -> Moment | None:
         position,
         offsets,
         moves,
-        int(scene.tracks.state["told"]),
-        scene.values[:FIRST_DIAGONAL].copy(),
-        np.array([avoidance(scene, move) for move in actions]),
-        np.array([would_collide(scene.tracks, move) for move in actions]),
+        int(agent.tracks.state["told"]),
+        agent.choice["values"][:FIRST_DIAGONAL].copy(),
+        np.array([avoidance(agent.choice, move) for move in actions]),
+        np.array([would_collide(agent.tracks, move) for move in actions]),
     )

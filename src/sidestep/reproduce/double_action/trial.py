@@ -5,12 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from sidestep.agent.navigator import Navigator
-from sidestep.agent.pipeline import Agent
+from sidestep.agent.store import StoredAgent, agent_at
+from sidestep.avoid.choice import TIE, progress
 from sidestep.avoid.learning import Learning
-from sidestep.avoid.scene import TIE, Scene, progress
 from sidestep.core.grid import FIRST_DIAGONAL
 from sidestep.jit.kernels import Array, Record, inline, kernel, new_record
-from sidestep.predict.tracks import Tracks, collides
+from sidestep.predict.actions import collides
+from sidestep.predict.tracks import Tracks
 from sidestep.simulation import arena, loop
 from sidestep.world.world import World
 
@@ -71,41 +72,47 @@ class Trial:
 
     def advance(self, steps: int = BURST, until: int | None = None) -> None:
         """Take at most `steps` steps, and stop before the episode `until`."""
-        world, agent, trips = self.simulation.world, self.navigator.parts, self.trips[:until]
-        _run_and_diagnose(world, agent, self._run, trips, self._goals, self.causes, steps)
+        world, itinerary = self.simulation.world, loop.Itinerary(self.trips[:until], self._goals)
+        _run_and_diagnose(world, self.navigator.stored, self._run, itinerary, self.causes, steps)
 
 
 @kernel
 def _run_and_diagnose(
-    world: World, agent: Agent, run: Record, trips: Array, goals: Array, causes: Array, steps: int
+    world: World,
+    stored: StoredAgent,
+    run: Record,
+    itinerary: loop.Itinerary,
+    causes: Array,
+    steps: int,
 ) -> None:
-    while steps > 0 and run.done < len(trips):
-        loop.run_steps(world, agent, run, trips, goals, 1)
+    agent = agent_at(stored.arrays, stored.matching, stored.row)
+    while steps > 0 and run.done < len(itinerary.trips):
+        loop.run_steps(world, stored, run, itinerary, 1)
         if run.begun and world.sight.observer.collided:
-            causes[run.done, collision_cause(agent.scene)] += 1
+            causes[run.done, collision_cause(agent.choice, agent.tracks)] += 1
         steps -= 1
 
 
 @kernel
-def collision_cause(scene: Scene) -> int:
+def collision_cause(choice: Record, tracks: Tracks) -> int:
     """Why the move just chosen collides.
 
     In a trap every move does. Avoidance was overruled by goal seeking if, alone, it valued some
     safe move higher. Otherwise the collision was unforeseen: not yet learned, or mispredicted.
     """
-    cause, chosen = TRAP, avoidance(scene, scene.tracks.state.told)
+    cause, chosen = TRAP, avoidance(choice, tracks.state.told)
     for move in range(FIRST_DIAGONAL):
-        if scene.values[move] > -np.inf and not would_collide(scene.tracks, move):
-            if avoidance(scene, move) > chosen + TIE:
+        if choice.values[move] > -np.inf and not would_collide(tracks, move):
+            if avoidance(choice, move) > chosen + TIE:
                 return OVERRULED
             cause = UNFORESEEN
     return cause
 
 
 @inline
-def avoidance(scene: Scene, move: int) -> float:
+def avoidance(choice: Record, move: int) -> float:
     """A move's value without goal seeking: equation 4."""
-    return float(scene.values[move] - progress(scene, move))
+    return float(choice.values[move] - progress(choice, move))
 
 
 @inline

@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 from sidestep import Navigator, Simulation
-from sidestep.avoid.giving_way import ASIDE
 from sidestep.core.grid import DOWN, LEFT, RIGHT
 from sidestep.simulation.trips import summarise
 
@@ -150,13 +149,6 @@ def test_caution_trades_time_for_safety():
     assert bold["cost_over_shortest"] < wary["cost_over_shortest"]
 
 
-def test_movers_that_ignore_it_earn_no_trust():
-    simulation = Simulation(np.zeros((15, 15), bool), 25, seed=3)
-    navigator = Navigator((15, 15), (14, 14))
-    simulation.run(navigator, [((0, 0), (14, 14))] * 10)
-    assert navigator.parts.scene.tracks.state["courtesy"] < 0.05
-
-
 def test_it_stands_still_for_a_mover_that_keeps_dodging_the_same_way():
     """The other copies each move that the agent makes, as a second navigator would by symmetry."""
     navigator, moves = Navigator(np.zeros((2, 9), bool), (8, 0)), []
@@ -179,7 +171,7 @@ def test_shut_in_it_stays_free_to_follow_whoever_leaves():
     navigator = Navigator(TWO_AISLES, (11, 0))
     for _ in range(30):
         navigator.act((5, 0), movers={0: (4, 0), 1: (6, 0)})
-    assert np.isfinite(navigator.parts.scene.values[[RIGHT, LEFT]]).all()
+    assert np.isfinite(navigator.parts.choice["values"][[RIGHT, LEFT]]).all()
 
 
 def test_boxed_in_by_movers_at_rest_it_does_not_ram_them():
@@ -196,7 +188,7 @@ def test_in_a_crowd_it_keeps_a_choice_of_moves():
         movers = crowd if move == (1, 0) else {i: cell[::-1] for i, cell in crowd.items()}
         navigator = Navigator((20, 20), goal)
         navigator.act((5, 5), movers=movers)
-        values = navigator.parts.scene.values
+        values = navigator.parts.choice["values"]
         assert (values[RIGHT] - values[DOWN]) * (move[0] - move[1]) > 0.3
 
 
@@ -212,11 +204,3 @@ def test_a_long_way_round_is_taken_in_the_end_for_a_mover_parked_deep_in_a_corri
     ring[[1, -1]] = ring[1:, [1, -1]] = ring[0, 1] = False
     cells = walk(Navigator(ring, (25, 1)), (1, 1), lambda _: {0: (16, 1)}, steps=400)
     assert cells[-1] == (25, 1)
-
-
-def test_a_new_trip_does_not_go_on_giving_way():
-    navigator = Navigator(TWO_AISLES, (11, 0))
-    giving_way = navigator.parts.avoider.giving_way
-    giving_way["phase"], giving_way["steps"] = ASIDE, 50
-    navigator.reset((11, 2))
-    assert navigator.act((0, 2), movers={0: (4, 0)}, intents={0: (1, 0)}) == (1, 0)

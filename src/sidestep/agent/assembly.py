@@ -1,0 +1,77 @@
+"""Putting a navigator together from its design."""
+
+from typing import Any
+
+import numpy as np
+
+from sidestep.agent import plugins
+from sidestep.agent.design import Design
+from sidestep.agent.observation import Labels
+from sidestep.agent.store import AGENT_STATE, Store
+from sidestep.avoid.built_in import AGENTS
+from sidestep.avoid.daql import fill_fixed_point
+from sidestep.avoid.deep.policy import COLLISION_SYSTEMS, STRICT
+from sidestep.avoid.deep.value import Value
+from sidestep.avoid.pairwise import new_rule
+from sidestep.avoid.q_learning import iterate_values
+from sidestep.core.random import new_stream
+from sidestep.jit.kernels import Record
+from sidestep.mapping.costmap import Costmap
+from sidestep.planning.incremental import blank_planner
+from sidestep.planning.survey import MAX_DEPTH
+from sidestep.predict.learned import new_learned_model
+from sidestep.predict.motion_model import new_motion_model
+from sidestep.predict.tracks import new_tracker_state
+
+REPEATS = 0.8  # the `repeat` predictor's trust in the last move
+TRACK_MEMORY = 8  # steps
+
+
+def new_store(design: Design, costmap: Costmap, value: Value) -> Store:
+    """All the built-in parts, including those that a user's own will replace."""
+    states, planner = np.zeros(1, AGENT_STATE), blank_planner(costmap, design.explorer == "beeline")
+    state, is_deep = states[0], design.agent == "sidestep"
+    by_rule = design.predictor in ("uniform", "repeat")
+    as_in_the_paper = design.agent in ("daql", "q-learning") and design.explorer == "beeline"
+    state["switches"] = design.agent != "blind" and not as_in_the_paper, is_deep, 40, 0, 0
+    state["costmap"], state["planner"] = costmap.state, planner.state
+    state["tracker"] = new_tracker_state(1 if by_rule else TRACK_MEMORY)
+    state["choice"]["depth"] = MAX_DEPTH if is_deep else 1
+    state["model"] = new_learned_model() if design.predictor == "learned" else new_motion_model()
+    state["predictor"] = (
+        not by_rule,
+        REPEATS if design.predictor == "repeat" else 0.0,
+        design.learning.accuracy,
+        new_stream(design.seed, "predictor"),
+    )
+    if isinstance(design.agent, str):
+        _set_up_avoider(state["avoider"], design, impatient=not as_in_the_paper)
+    layers = costmap.flags, costmap.terrain, costmap.traffic, planner.nodes
+    network = int(design.collision_system != COLLISION_SYSTEMS[STRICT])
+    return Store._make([states, *(a[None] for a in layers), value.networks[network : network + 1]])
+
+
+def _set_up_avoider(avoider: Record, design: Design, impatient: bool) -> None:
+    avoider["agent"] = AGENTS.index(design.agent)
+    avoider["stream"] = new_stream(design.seed, "avoider")
+    avoider["policy"]["system"] = COLLISION_SYSTEMS.index(design.collision_system)
+    avoider["policy"]["caution"] = design.caution
+    avoider["rule"] = rule = new_rule(design.learning, design.moves, design.caution, impatient)
+    if design.agent == "daql" and design.learning.pretrained:
+        fill_fixed_point(rule, avoider["double_q"])
+    if design.agent == "q-learning" and design.learning.pretrained:
+        iterate_values(rule, avoider["single_q"][0])
+        avoider["single_q"][1:] = avoider["single_q"][0]
+
+
+def own_parts(design: Design, labels: Labels) -> dict[str, Any]:
+    """The user's parts, by the fields of `Agent` that they replace."""
+    parts: dict[str, Any] = {}
+    if not isinstance(design.explorer, str):
+        parts["planner"] = plugins.PluggedExplorer(design.explorer)
+    if not isinstance(design.predictor, str):
+        parts["predictor"] = plugins.PluggedPredictor(design.predictor, labels)
+    if not isinstance(design.agent, str):
+        is_strict = design.collision_system == COLLISION_SYSTEMS[STRICT]
+        parts["avoider"] = plugins.PluggedAvoider(design.agent, labels, is_strict)
+    return parts

@@ -1,0 +1,113 @@
+"""Navigators with built-in parts, kept as a few plain arrays with a row for each.
+
+A call from Python pays for every array, named tuple and record field that it passes. So it passes
+these, and the kernel puts the `Agent` together from them, which costs nothing.
+"""
+
+import threading
+from typing import NamedTuple
+
+import numpy as np
+
+from sidestep.agent.pipeline import SWITCHES, Agent, aim, begin_trip, decide
+from sidestep.avoid.built_in import AVOIDER_STATE, BuiltInAvoider
+from sidestep.avoid.choice import CHOICE
+from sidestep.core.sight import OBSERVER, Sight
+from sidestep.jit.kernels import Array, component, expanded, kernel, record_type
+from sidestep.mapping.costmap import COSTMAP_STATE, Costmap
+from sidestep.planning.incremental import PLANNER_STATE, Planner
+from sidestep.predict.association import Matching, new_matching
+from sidestep.predict.built_in import PREDICTOR_STATE, BuiltInPredictor
+from sidestep.predict.motion_model import MOTION_MODEL
+from sidestep.predict.tracks import MAX_TRACKS, TRACK, TRACKER_STATE, Tracks
+
+Arrays = tuple[Array, ...]
+
+AGENT_STATE = record_type(
+    switches=SWITCHES,
+    observer=OBSERVER,
+    costmap=COSTMAP_STATE,
+    planner=PLANNER_STATE,
+    tracker=TRACKER_STATE,
+    choice=CHOICE,
+    predictor=PREDICTOR_STATE,
+    model=MOTION_MODEL,
+    avoider=AVOIDER_STATE,
+    movers=(TRACK, MAX_TRACKS),
+)
+
+
+class Store(NamedTuple):
+    states: Array  # AGENT_STATE
+    flags: Array  # this and the next three are [agent, cell]
+    terrain: Array
+    traffic: Array
+    nodes: Array
+    network: Array  # one NETWORK, for all
+
+
+class _Scratch(threading.local):
+    """Each thread has one, which all of its navigators use."""
+
+    def __init__(self) -> None:
+        self.arrays: Arrays = tuple(new_matching(MAX_TRACKS, MAX_TRACKS))
+
+
+scratch = _Scratch()
+
+
+def copies_of(arrays: Arrays, count: int, rng: np.random.Generator) -> Arrays:
+    """A store of several copies of a navigator, each with a random stream of its own."""
+    store = Store._make([*(np.repeat(array, count, axis=0) for array in arrays[:-1]), arrays[-1]])
+    store.states["avoider"]["stream"]["state"] = rng.integers(2**63, size=count)
+    return tuple(store)
+
+
+@expanded
+def agent_at(arrays: Arrays, matching: Arrays, row: int) -> Agent:
+    store = Store(*arrays)
+    state = store.states[row]
+    return Agent(
+        state.switches,
+        Costmap(state.costmap, store.flags[row], store.terrain[row], store.traffic[row]),
+        Tracks(state.tracker, state.movers, Matching(*matching)),
+        state.model,
+        state.choice,
+        Planner(state.planner, store.nodes[row]),
+        BuiltInPredictor(state.predictor),
+        BuiltInAvoider(state.avoider, store.network[0]),
+    )
+
+
+@component
+class StoredAgent(NamedTuple):
+    """A row of a store, which answers as its `Agent` would."""
+
+    arrays: Arrays
+    matching: Arrays
+    row: int
+
+    def begin_trip(self, goals: Array, forget_map: bool) -> None:
+        begin_trip(agent_at(self.arrays, self.matching, self.row), goals, forget_map)
+
+    def aim(self, goals: Array) -> None:
+        aim(agent_at(self.arrays, self.matching, self.row), goals)
+
+    def decide(self, sight: Sight) -> int:
+        return decide(agent_at(self.arrays, self.matching, self.row), sight)
+
+
+@expanded
+def sight_of(arrays: Arrays, observer: tuple[int, ...], view: Array, sightings: Array) -> Sight:
+    """`observer` is `(x, y, anonymous, collided)`, where the last is -1 if it cannot tell."""
+    record = arrays[0][0].observer
+    record.x, record.y, record.mover_count = observer[0], observer[1], len(sightings)
+    record.anonymous, record.collided, record.numb = observer[2], observer[3] > 0, observer[3] < 0
+    return Sight(record, view, sightings)
+
+
+@kernel
+def decide_on(
+    arrays: Arrays, matching: Arrays, observer: tuple[int, ...], view: Array, sightings: Array
+) -> int:
+    return decide(agent_at(arrays, matching, 0), sight_of(arrays, observer, view, sightings))

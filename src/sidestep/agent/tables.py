@@ -1,0 +1,206 @@
+"""What a saved navigator remembers, as tables of named columns. All else is rebuilt on loading.
+
+Each table has a version of its own. To change a column's meaning or shape, raise that version and
+convert the old one in `migration.py`. A migration may leave a column at its starting value.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from sidestep.agent.pipeline import Agent
+from sidestep.avoid.built_in import DOUBLE_ACTION, SINGLE_ACTION
+from sidestep.core.errors import SidestepError
+from sidestep.core.grid import BLOCKED, FIRST_DIAGONAL, MOVE_COUNT, MOVES, NO_MOVE, REST, UNSEEN
+from sidestep.core.limits import MAX_PACE
+from sidestep.core.terrain import MAX_COST
+from sidestep.jit.kernels import Array, Record
+from sidestep.mapping import costmap as costmaps
+from sidestep.mapping.costmap import MAX_STAYS, MOVER, PRICED, SEEN, TRAVELLED, WALL, as_grid
+from sidestep.predict.history import LONGEST_MEMORY
+from sidestep.predict.learned import LEAST_FACTOR, LEAST_LIKENESS, MOST_FACTOR, MOST_LIKENESS
+from sidestep.predict.motion_model import CLEAR, GROUND_ROW, NEAR_AGENT, ROWS, WALLED
+from sidestep.predict.tracks import ATTENTION, MAX_TRACKS
+
+Tables = Mapping[str, Array]  # by "table.column"
+Bounds = dict[str, tuple[float, float]]  # by columns, with spaces between them
+
+VERSIONS = dict.fromkeys(
+    ("map", "traffic", "stays", "clock", "agent", "progress", "tracks", "motion", "q", "streams"), 1
+)
+LARGE, LAST_MOVE = 1e15, MOVE_COUNT - 1
+ANY = (-(2.0**64), 2.0**64)
+
+
+def _columns(agent: Agent, kinds: int) -> dict[str, Bounds]:
+    """Kernels index by many of these, so each has its bounds."""
+    state = agent.costmap.state
+    across, down, steps = (0, state["width"] - 1), (0, state["height"] - 1), (0, 2**31 - 2)
+    return {
+        "map": {"walls": (UNSEEN, BLOCKED), "terrain": (0, MAX_COST)},
+        "traffic": {
+            "x": across,
+            "y": down,
+            "tolls blocking flows watched": (0, 1e12),
+            "faded": steps,
+            "last_move": (REST, LAST_MOVE),
+        },
+        "stays": {"x": across, "y": down, "since confirmed": (-(2**31), 2**31)},
+        "clock": {"clock": steps, "swept": (0, len(agent.costmap.flags) - 1)},
+        "agent": {
+            "x from_x": across,
+            "y from_y": down,
+            "told": (NO_MOVE, state["moves"]),
+            "move": (NO_MOVE, LAST_MOVE),
+            "reach": (0, ATTENTION),
+            "mover_moves": (FIRST_DIAGONAL, MOVE_COUNT),
+            "paces": (1, MAX_PACE),
+            "serial": (0, 2**62),
+        },
+        "progress": {"stalled": steps, "setback": (0, LARGE), "gain": (-1, 1)},
+        "tracks": {
+            "id": ANY,
+            "x from_x": across,
+            "y from_y": down,
+            "unseen stayed": (0, 2**30),
+            "kind": (0, kinds - 1),
+            "intent move": (NO_MOVE, LAST_MOVE),
+            "heading turn faced": (REST, LAST_MOVE),
+            "pace": (0, MAX_PACE),
+            "was_seen hit": (0, 1),
+            "rested leg last_leg": (0, LONGEST_MEMORY),
+            "chances odds": (0, 1.001),
+            "manner": (1e-9, 1e6),
+            "made expected": (0, 1e6),
+            "rows": (0, ROWS - 1),
+            "grounds": (CLEAR, NEAR_AGENT),
+        },
+        "motion": {
+            "factors": (0, MOST_FACTOR),
+            "evidence": (0, LARGE),
+            "likeness": (0, MOST_LIKENESS),
+        },
+        "q": {"values": (-LARGE, 0)},
+        "streams": {"predictor avoider": ANY},
+    }
+
+
+def _fixed_columns(agent: Agent) -> dict[str, dict[str, Array]]:
+    """Views of the tables whose size does not depend on what has been seen."""
+    avoider = agent.avoider.state
+    q = {DOUBLE_ACTION: "double_q", SINGLE_ACTION: "single_q"}.get(int(avoider["agent"]))
+    return {
+        "clock": _views(agent.costmap.state),
+        "agent": _views(agent.tracks.state),
+        "progress": _views(agent.choice),
+        "motion": _views(agent.model),
+        "q": {"values": avoider[q]} if q else {},
+        "streams": {
+            "predictor": _views(agent.predictor.state["stream"])["state"],
+            "avoider": _views(avoider["stream"])["state"],
+        },
+    }
+
+
+def _views(record: Record) -> dict[str, Array]:
+    """A writable array for each field. A lone number has the shape `(1,)`."""
+    return {name: np.atleast_1d(record[...][name]) for name in record.dtype.names}
+
+
+def tables_of(agent: Agent, kinds: int) -> dict[str, Array]:
+    costmap, state = agent.costmap, agent.costmap.state
+    stays = state["stays"][: state["stay_count"]]
+    visited = np.flatnonzero(costmap.flags & TRAVELLED)
+    visited = np.union1d(visited, stays["cell"])
+
+    def located(rows: Array, cells: Array) -> dict[str, Any]:
+        y, x = np.divmod(cells, state["stride"])
+        return {name: rows[name] for name in rows.dtype.names or ()} | {"x": x - 1, "y": y - 1}
+
+    terrain = as_grid(costmap, costmap.terrain)
+    tracks = agent.tracks.movers[: agent.tracks.state["count"]]
+    sources = _fixed_columns(agent) | {
+        "map": {"walls": costmaps.believed_map(costmap)}
+        | ({"terrain": terrain} if terrain.any() else {}),
+        "traffic": located(costmap.traffic[visited], visited),
+        "stays": located(stays, stays["cell"]),
+        "tracks": {name: tracks[name] for name in tracks.dtype.names or ()},
+    }
+    return {
+        f"{table}.{name}": sources[table][name]
+        for table, bounds in _columns(agent, kinds).items()
+        for name in " ".join(bounds).split()
+        if name in sources[table]
+    }
+
+
+def longest_tables(agent: Agent) -> dict[str, int]:
+    """The most rows that each table of no fixed size can have."""
+    return {"traffic": len(agent.costmap.flags), "stays": MAX_STAYS, "tracks": MAX_TRACKS}
+
+
+def restore(agent: Agent, kinds: int, tables: Tables) -> None:
+    """Check tables that came from outside, and fill a new agent from them."""
+    found: dict[str, dict[str, Array]] = {table: {} for table in VERSIONS}
+    for table, bounds in _columns(agent, kinds).items():
+        for names, (least, most) in bounds.items():
+            for name in (name for name in names.split() if f"{table}.{name}" in tables):
+                column = found[table][name] = tables[f"{table}.{name}"]
+                column = column.view(np.uint8) if column.dtype == bool else column
+                _require((least <= column) & (column <= most), f"{table}.{name}")
+    for table, views in _fixed_columns(agent).items():
+        for name, column in found[table].items():
+            views[name][...] = column
+    _restore_costmap(agent, found)
+    _restore_tracks(agent, found["tracks"])
+    _check_model(agent)
+
+
+def _require(holds: Any, what: str) -> None:
+    if not np.all(holds):
+        raise SidestepError(f"is inconsistent: {what} holds a value that cannot occur")
+
+
+def _restore_costmap(agent: Agent, found: dict[str, dict[str, Array]]) -> None:
+    costmap, state, walls = agent.costmap, agent.costmap.state, found["map"]["walls"]
+    as_grid(costmap, costmap.flags)[...] = (walls != UNSEEN) * SEEN | (walls == BLOCKED) * WALL
+    if "terrain" in found["map"]:
+        as_grid(costmap, costmap.terrain)[...] = found["map"]["terrain"]
+        costmap.flags[costmap.terrain > 0] |= PRICED
+    traffic, stays = dict(found["traffic"]), dict(found["stays"])
+    visited, held = ((t.pop("y") + 1) * state["stride"] + t.pop("x") + 1 for t in (traffic, stays))
+    _require(len(np.unique(held)) == len(held), "stays.x")
+    for name, column in traffic.items():
+        costmap.traffic[name][visited] = column
+    costmap.flags[visited] |= PRICED | TRAVELLED
+    for name, column in (stays | {"cell": held}).items():
+        state["stays"][name][: len(held)] = column
+    costmap.traffic["stay"][held], state["stay_count"] = 1 + np.arange(len(held)), len(held)
+    state["seen_top"], state["seen_bottom"] = 0, state["height"] - 1
+    state["logged"] += costmaps.LOG_SIZE + 1
+
+
+def _restore_tracks(agent: Agent, columns: dict[str, Array]) -> None:
+    costmap, state = agent.costmap, agent.tracks.state
+    state["count"] = len(columns["id"])
+    tracks = agent.tracks.movers[: state["count"]]
+    for name, column in columns.items():
+        tracks[name] = column
+    in_sight = tracks[tracks["unseen"] == 0]
+    distance = np.maximum(abs(in_sight["x"] - state["x"]), abs(in_sight["y"] - state["y"]))
+    _require(distance <= ATTENTION, "tracks.x")
+    as_grid(costmap, costmap.flags)[in_sight["y"], in_sight["x"]] |= MOVER
+    _require(state["mover_moves"] in (FIRST_DIAGONAL, MOVE_COUNT), "agent.mover_moves")
+    x, y = np.add((state["x"], state["y"]), MOVES[max(state["told"], REST)])
+    _require(0 <= x < costmap.state["width"] and 0 <= y < costmap.state["height"], "agent.told")
+
+
+def _check_model(agent: Agent) -> None:
+    model = agent.model
+    factors, ground = model["factors"], model["factors"][:, GROUND_ROW]
+    _require(factors[:, :GROUND_ROW] >= LEAST_FACTOR, "motion.factors")
+    _require((ground[:, CLEAR] == 1) & (ground[:, WALLED] == 0), "motion.factors")
+    if agent.predictor.state["learns"]:
+        _require(model["evidence"] >= 1, "motion.evidence")
+        _require(model["likeness"] >= LEAST_LIKENESS, "motion.likeness")

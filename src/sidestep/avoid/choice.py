@@ -1,0 +1,62 @@
+"""What every avoider is given beside the costmap and the tracks, and how its choice ends."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from sidestep.core.grid import MOVE_COUNT, NO_MOVE, REST
+from sidestep.core.random import draw_below
+from sidestep.jit.kernels import Record, dispatched, inline, record_type
+from sidestep.mapping.costmap import Costmap
+from sidestep.planning.survey import SURVEY
+from sidestep.predict.tracks import Tracks
+
+TIE = 1e-4
+
+CHOICE = record_type(
+    survey=SURVEY,
+    depth=np.int64,  # of the survey that the avoider wants
+    goal_x=np.int64,  # the first goal
+    goal_y=np.int64,
+    stalled=np.int64,  # steps since the agent last got nearer its goal than it had been
+    setback=np.float64,  # the ground that it has lost since then
+    gain=np.float64,  # the ground that the move just chosen gains, if it is made
+    consulted=np.bool_,  # the avoider chose that move, and `survey` and `values` hold
+    values=(np.float64, MOVE_COUNT),  # higher is better, and minus infinity is not possible
+)
+
+
+@dispatched
+def choose(avoider: Any, choice: Record, model: Record, costmap: Costmap, tracks: Tracks) -> int:
+    """Fill `choice.values`, and return a move."""
+    raise NotImplementedError
+
+
+@inline
+def count_stall(choice: Record, moved: bool) -> None:
+    """Ground is counted a move at a time, so no change of goal or of costs ends a stall."""
+    choice.setback -= choice.gain if moved else 0.0
+    choice.stalled = 0 if choice.setback < -TIE else choice.stalled + 1
+    choice.setback = max(choice.setback, 0.0)
+
+
+@inline
+def progress(choice: Record, move: int) -> float:
+    """Goal seeking: each move of a cheapest route scores 1, and a rest 0."""
+    regret = choice.survey.regrets[move]
+    return -math.inf if regret == math.inf else float(1 - regret)
+
+
+@inline
+def best_move(choice: Record, stream: Record) -> int:
+    """The move of highest value. Among equals it keeps to the route, or else draws one."""
+    values, best, equals = choice.values, REST, 1
+    for move in range(1, MOVE_COUNT):
+        if values[move] > values[best] + TIE:
+            best, equals = move, 1
+        elif values[move] >= values[best] - TIE:
+            equals += 1
+            best = move if draw_below(stream, equals) == 0 else best
+    routed = int(choice.survey.route_move)
+    return routed if routed != NO_MOVE and values[routed] >= values[best] - TIE else best

@@ -1,0 +1,78 @@
+"""Versioned `.npz` files of plain arrays, with a header in JSON. Nothing is ever unpickled."""
+
+import io
+import json
+import math
+import zipfile
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from sidestep.core import checks
+from sidestep.core.errors import SidestepError, file_error
+from sidestep.core.files import AnyPath, atomic_write, read_bytes
+
+MAX_HEADER_BYTES = 2**22
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, SyntaxError)
+_MISFITS = (AttributeError, KeyError, OverflowError, TypeError, ValueError)
+
+
+class Archive:
+    def __init__(self, members: zipfile.ZipFile) -> None:
+        self._members = members
+        self.header = json.loads(
+            self.array("header", np.uint8, (MAX_HEADER_BYTES,), True).tobytes()
+        )
+
+    def __contains__(self, name: str) -> bool:
+        return f"{name}.npy" in self._members.namelist()
+
+    def array(
+        self, name: str, dtype: DTypeLike, shape: tuple[int, ...], or_shorter: bool = False
+    ) -> NDArray[Any]:
+        """An array whose type and shape are checked before anything is allocated for it."""
+        with self._members.open(f"{name}.npy") as member:
+            np.lib.format.read_magic(member)
+            found, fortran_order, kind = np.lib.format.read_array_header_1_0(member)
+            if or_shorter and found and 0 <= found[0] <= shape[0]:
+                shape = (found[0], *shape[1:])
+            if fortran_order or kind != dtype or found != shape:
+                raise SidestepError(f"is inconsistent: {name} has the wrong type or shape")
+            size = math.prod(shape) * kind.itemsize
+            data = member.read(size + 1)  # reaching the end is what verifies the checksum
+            return np.frombuffer(data, kind).reshape(shape)
+
+
+def write_archive(path: AnyPath, header: Mapping[str, Any], arrays: Mapping[str, Any]) -> None:
+    plain: dict[str, Any] = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
+    with atomic_write(path) as file:
+        text = np.frombuffer(json.dumps(header).encode(), np.uint8)
+        np.savez_compressed(file, header=text, **plain)
+
+
+@contextmanager
+def read_archive(path: AnyPath, kind: str, newest: int, described: str) -> Iterator[Archive]:
+    """Open a file of a format. Whatever then proves wrong with it is an error that names it."""
+    content = read_bytes(path)
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as members:
+            archive = Archive(members)
+            if archive.header["format"] != kind:
+                raise SidestepError(f"is not {described}")
+            require_version(archive.header["version"], newest, "format")
+            yield archive
+    except SidestepError as error:
+        raise file_error(path, str(error)) from None
+    except (*_DAMAGE, *_MISFITS) as error:
+        raise file_error(path, f"is damaged, or is not {described} ({error})") from None
+
+
+def require_version(version: Any, newest: int, name: str) -> None:
+    if checks.whole_number(version, f"its {name} version", 1, 2**31) > newest:
+        raise SidestepError(
+            f"has {name} version {version}, but this Sidestep reads up to {newest}: upgrade it"
+        )

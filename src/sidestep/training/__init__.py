@@ -1,0 +1,1 @@
+"""Training the default avoider's value: `sidestep train`."""

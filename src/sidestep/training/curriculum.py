@@ -1,0 +1,133 @@
+"""The worlds that a value is trained in, drawn at random from the map generators."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from sidestep.agent.navigator import Navigator
+from sidestep.avoid.deep.value import Value
+from sidestep.core.map import Map
+from sidestep.simulation.simulation import Simulation
+from sidestep.simulation.trips import largest_region, random_trips
+from sidestep.training.self_play import SelfPlay
+from sidestep.training.solo import Solo
+from sidestep.world import generators
+from sidestep.world.plugins import Habit
+
+Game = Solo | SelfPlay
+
+EXPLORATION = 0.25  # steps of noise in each move's cost
+TRIPS, LONGEST_TRIP = 32, 400
+# For each kind of map: its share of the worlds, and the least and most movers for each cell.
+STRICT_MAPS = {
+    "arena": (0.5, 0.06, 0.26),
+    "scattered": (0.08, 0.02, 0.12),
+    "rooms": (0.17, 0.015, 0.06),
+    "maze": (0.04, 0.005, 0.04),
+    "warehouse": (0.21, 0.01, 0.05),
+}
+SOFT_MAPS = {
+    "scattered": (0.33, 0.06, 0.26),
+    "rooms": (0.05, 0.03, 0.15),
+    "maze": (0.42, 0.05, 0.24),
+    "warehouse": (0.2, 0.06, 0.2),
+}
+OPEN_HABITS = {"random": 0.42, "steady": 0.28, "errands": 0.05, "mixture": 0.07, "dwelling": 0.05}
+OPEN_HABITS |= {"patrols": 0.05, "circling": 0.04, "lanes": 0.04}
+WALLED_HABITS = {"errands": 0.6, "dwelling": 0.12, "mixture": 0.1, "steady": 0.08, "random": 0.05}
+WALLED_HABITS |= {"patrols": 0.05}
+
+
+@dataclass(frozen=True)
+class OwnWorld:
+    """A user's map and movers, with the other arguments of their `Simulation`."""
+
+    map: Map
+    movers: int
+    habit: str | Habit
+    moves: int
+    sensing: dict[str, Any]
+
+
+def _pick(rng: np.random.Generator, shares: dict[str, float]) -> str:
+    return str(rng.choice(list(shares), p=list(shares.values())))
+
+
+def _draw_map(kind: str, rng: np.random.Generator) -> Map:
+    def whole(least: int, most: int) -> int:
+        return int(rng.integers(least, most + 1))
+
+    seed, width, height = whole(0, 2**31), whole(15, 27), whole(15, 27)
+    if kind == "scattered":
+        return generators.scattered(width, height, seed, rng.uniform(0.05, 0.33))
+    if kind == "rooms":
+        return generators.rooms(width + 8, height + 8, seed, whole(3, 7), 1 + whole(0, 3) // 3)
+    if kind == "warehouse":
+        aisle, shelf, margin = 1 + whole(0, 5) // 5, whole(5, 12), whole(1, 9)
+        return generators.warehouse(2 * width + 8, height + 4, seed, aisle, shelf, margin)
+    if kind == "maze":
+        maze = generators.maze(width | 1, height | 1, seed, rng.uniform(0.1, 0.7))
+        return Map(maze.blocked & (rng.random(maze.blocked.shape) > rng.uniform(0, 0.25)))
+    return generators.arena(width, height)
+
+
+def _draw_world(maps: dict[str, Any], rng: np.random.Generator) -> tuple[str, Map, Any, int]:
+    """A kind of map, one of that kind, its largest region, and a number of movers."""
+    kind = _pick(rng, {name: share for name, (share, _, _) in maps.items()})
+    world = _draw_map(kind, rng)
+    region = largest_region(world)
+    return kind, world, region, max(2, int(region.sum() * rng.uniform(*maps[kind][1:])))
+
+
+def _navigator(world: Map, value: Value, rng: np.random.Generator, **settings: Any) -> Navigator:
+    """It follows `value` as that changes."""
+    shown, seed = world if rng.random() < 0.3 else world.size, int(rng.integers(2**31))
+    y, x = np.argwhere(~world.blocked)[0]
+    navigator = Navigator(shown, (x, y), seed=seed, value=value, **settings)
+    navigator.parts.avoider.state["policy"]["noise"] = EXPLORATION
+    return navigator
+
+
+def draw_solo(value: Value, rng: np.random.Generator) -> Solo:
+    kind, world, region, movers = _draw_world(STRICT_MAPS, rng)
+    habit = _pick(rng, OPEN_HABITS if kind == "arena" else WALLED_HABITS)
+    announce = bool(rng.random() < (0.35 if kind == "arena" else 0.1))
+    movers = movers if announce else min(movers, int(region.sum() * rng.uniform(0.1, 0.17)))
+    sensing = {
+        "announce": announce,
+        "anonymous": not announce and bool(rng.random() < 0.1),
+        "occlusion": kind != "arena" and bool(rng.random() < 0.1),
+        "sight": int(rng.choice([3, 4, 5, 7], p=[0.04, 0.04, 0.86, 0.06])),
+    }
+    own = OwnWorld(world, movers, habit, 8 if rng.random() < 0.1 else 4, sensing)
+    return own_solo(own, value, rng)
+
+
+def own_solo(own: OwnWorld, value: Value, rng: np.random.Generator, **settings: Any) -> Solo:
+    seed, limit = int(rng.integers(2**31)), LONGEST_TRIP + 2 * sum(own.map.size)
+    simulation = Simulation(
+        own.map, own.movers, own.habit, max_steps=limit, seed=seed, **own.sensing
+    )
+    navigator = _navigator(own.map, value, rng, moves=own.moves, **settings)
+    return Solo(simulation, navigator, random_trips(own.map, TRIPS, seed), rng.random() < 0.5)
+
+
+def draw_self_play(value: Value, rng: np.random.Generator, system: str) -> SelfPlay:
+    if system == "strict":
+        kind = _pick(rng, {"rooms": 0.3, "maze": 0.4, "scattered": 0.2, "arena": 0.1})
+        world = Map(_draw_map(kind, rng).blocked[: rng.integers(2, 8) * 2 - 1, :13])
+        region = largest_region(world)
+        count = int(np.clip(region.sum() * rng.uniform(0.03, 0.08), 2, 8))
+    else:
+        _, world, region, count = _draw_world(SOFT_MAPS, rng)
+        system = "priority" if rng.random() < 0.15 else system
+    return own_self_play(OwnWorld(world, count, "random", 4, {}), value, rng, system)
+
+
+def own_self_play(own: OwnWorld, value: Value, rng: np.random.Generator, system: str) -> SelfPlay:
+    anonymous, numb = system != "strict", system != "strict" or rng.random() < 0.5
+    sensing: dict[str, Any] = {"anonymous": anonymous} | own.sensing | {"announce": False}
+    simulation = Simulation(own.map, own.movers, habitat=largest_region(own.map), **sensing)
+    navigator = _navigator(own.map, value, rng, moves=own.moves, collision_system=system)
+    return SelfPlay(simulation, navigator, numb, rng)

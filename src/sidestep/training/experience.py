@@ -1,0 +1,83 @@
+"""What a navigator's steps teach: samples, and their targets by temporal differences."""
+
+import numpy as np
+
+from sidestep.agent.pipeline import Agent
+from sidestep.avoid.deep.network import SPARSE
+from sidestep.avoid.deep.policy import appraise_moves
+from sidestep.core.grid import MOVE_COUNT, NO_MOVE, REST
+from sidestep.jit.kernels import Array, Record, inline, kernel, record_type
+from sidestep.mapping.costmap import cell_at
+from sidestep.planning.survey import survey_costs
+
+GOES_ON, ARRIVES, UNUSED = range(3)  # what followed a step
+TRACE = 0.6  # lambda
+
+SAMPLE = record_type(
+    inputs=SPARSE,  # of the move that was made
+    delay=np.float64,  # the network's figures for it, and later their targets
+    collisions=np.float64,
+    best_delay=np.float64,  # the best move's, with its own regret and risk
+    best_collisions=np.float64,
+    regret=np.float64,  # the move's, if it was carried out
+    slip=np.float64,  # what it lost beyond that, by being held up
+    collided=np.bool_,
+    sequel=np.int8,
+)
+
+
+@kernel
+def take_sample(agent: Agent, sample: Record) -> None:
+    """Describe the decision just made. A move along a clear route is valued only now."""
+    choice, costmap, tracks, avoider = agent.choice, agent.costmap, agent.tracks, agent.avoider
+    policy, move, best = avoider.state.policy, tracks.state.told, REST
+    sample.sequel = UNUSED if move == NO_MOVE else GOES_ON
+    if move == NO_MOVE:
+        return
+    if not choice.consulted:
+        here = cell_at(costmap.state, tracks.state.x, tracks.state.y)
+        survey_costs(agent.planner, costmap, choice.survey, here, choice.depth)
+        appraise_moves(policy, avoider.network, choice, agent.model, costmap, tracks)
+    for other in range(1, MOVE_COUNT):
+        best = other if policy.costs[other] < policy.costs[best] else best
+    inputs, regrets = policy.inputs[move], choice.survey.regrets
+    sample.inputs.count = inputs.count
+    for index in range(inputs.count):
+        sample.inputs.rows[index] = inputs.rows[index]
+        sample.inputs.weights[index] = inputs.weights[index]
+    sample.delay, sample.collisions = policy.delays[move], policy.collisions[move]
+    sample.best_delay = regrets[best] + policy.delays[best]
+    sample.best_collisions = policy.risks[best] + policy.collisions[best]
+    sample.regret = regrets[move]
+
+
+@inline
+def note_outcome(sample: Record, moved: bool, collided: bool, arrived: bool) -> None:
+    sample.slip, sample.collided = 0.0 if moved else 1 - sample.regret, collided
+    if arrived:
+        sample.sequel = ARRIVES
+
+
+@kernel
+def set_targets(samples: Array, discount: float, counts_collisions: bool) -> None:
+    """Turn one agent's consecutive samples into targets, by Q*(lambda) (Harutyunyan et al., 2016).
+
+    A step's target is the best move's figures at the next step, plus a share of that step's error.
+    Collisions enter by their predicted chance, which varies far less than whether they happened.
+    """
+    delay = collisions = delay_error = collisions_error = 0.0
+    has_next = False
+    for index in range(len(samples) - 1, -1, -1):
+        sample = samples[index]
+        is_real = sample.sequel != UNUSED
+        if sample.sequel == ARRIVES:
+            delay = collisions = 0.0
+        elif sample.sequel == GOES_ON and has_next:
+            delay = sample.slip + discount * (delay + TRACE * delay_error)
+            collisions = discount * (collisions + TRACE * collisions_error)
+        else:
+            sample.sequel, delay, collisions = UNUSED, sample.delay, sample.collisions
+        collisions = collisions if counts_collisions else sample.collisions
+        delay_error, collisions_error = delay - sample.delay, collisions - sample.collisions
+        sample.delay, sample.collisions = delay, collisions
+        delay, collisions, has_next = sample.best_delay, sample.best_collisions, is_real

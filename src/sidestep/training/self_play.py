@@ -1,0 +1,117 @@
+"""Navigators among each other, on endless errands. To each, the others are movers."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from sidestep.agent.navigator import Navigator
+from sidestep.agent.pipeline import aim, decide
+from sidestep.agent.store import Arrays, agent_at, copies_of, scratch
+from sidestep.avoid.deep.policy import COLLISION_SYSTEMS, PRIORITY, STRICT
+from sidestep.core.grid import REST
+from sidestep.core.random import draw_below
+from sidestep.jit.kernels import Array, inline, kernel
+from sidestep.simulation.simulation import Simulation
+from sidestep.training.experience import note_outcome, take_sample
+from sidestep.world.crowd import VACANT, Crowd
+from sidestep.world.sensor import sense
+from sidestep.world.world import World
+
+STEPS = 32  # at each turn
+
+
+class Party(NamedTuple):
+    system: int
+    goals: Array  # int64 [agent, 1, (x, y)]
+    collided: Array  # bool [agent]
+    claims: Array  # int32 [cell]: scratch
+
+
+class SelfPlay:
+    """The simulation's movers become copies of the navigator. Its habitat must be connected."""
+
+    def __init__(
+        self, simulation: Simulation, navigator: Navigator, numb: bool, rng: np.random.Generator
+    ) -> None:
+        self._world, crowd = simulation.world, simulation.world.crowd
+        count, system = (
+            len(crowd.movers),
+            COLLISION_SYSTEMS.index(navigator.design.collision_system),
+        )
+        self.shape, self._arrays = (count, STEPS), copies_of(navigator.arrays, count, rng)
+        crowd.movers["cell"] = rng.choice(crowd.habitat, count, replace=False)
+        crowd.occupants[crowd.movers["cell"]] = 1 + np.arange(count)
+        crowd.stream["state"], self._world.sight.observer["numb"] = rng.integers(2**63), numb
+        goals, claims = np.full((count, 1, 2), -1), np.zeros_like(crowd.occupants)
+        self._party = Party(system, goals, np.zeros(count, bool), claims)
+
+    def play(self, samples: Array) -> None:
+        _play(self._world, self._arrays, scratch.arrays, self._party, samples)
+
+
+@kernel
+def _play(world: World, arrays: Arrays, matching: Arrays, party: Party, samples: Array) -> None:
+    crowd, observer = world.crowd, world.sight.observer
+    for step in range(samples.shape[1]):
+        for row in range(len(crowd.movers)):
+            agent, mover, goal = (
+                agent_at(arrays, matching, row),
+                crowd.movers[row],
+                party.goals[row],
+            )
+            if goal[0, 0] < 0:
+                cell = mover.cell
+                while cell == mover.cell:
+                    cell = crowd.habitat[draw_below(crowd.stream, len(crowd.habitat))]
+                goal[0, 0], goal[0, 1] = _position(crowd, cell)
+                aim(agent, goal)
+            observer.x, observer.y = _position(crowd, mover.cell)
+            observer.collided, crowd.occupants[mover.cell] = party.collided[row], VACANT
+            sense(world.sensor, world.walls, crowd, world.sight)
+            crowd.occupants[mover.cell] = row + 1
+            move = max(decide(agent, world.sight), REST)
+            mover.target = mover.cell + crowd.state.offsets[move]
+            take_sample(agent, samples[row, step])
+        settle_moves(crowd, party)
+        for row in range(len(crowd.movers)):
+            crowd.occupants[crowd.movers[row].cell] = VACANT
+        for row in range(len(crowd.movers)):
+            mover, goal = crowd.movers[row], party.goals[row, 0]
+            arrived = _position(crowd, mover.target) == (goal[0], goal[1])
+            note_outcome(
+                samples[row, step], mover.target != mover.cell, party.collided[row], arrived
+            )
+            mover.cell, crowd.occupants[mover.target] = mover.target, row + 1
+            goal[0] = -1 if arrived else goal[0]
+
+
+@inline
+def _position(crowd: Crowd, cell: int) -> tuple[int, int]:
+    row = int(np.int64(cell) // crowd.state.stride)
+    return int(np.int64(cell) - row * crowd.state.stride - 1), row - 1
+
+
+@kernel
+def settle_moves(crowd: Crowd, party: Party) -> None:
+    """Call off the moves that conflict. Only under `strict` does nobody win a contested cell."""
+    movers, claims = crowd.movers, party.claims
+    for row in range(len(movers)):
+        mover, other = movers[row], crowd.occupants[movers[row].target] - 1
+        swaps = other >= 0 and other != row and movers[other].target == mover.cell
+        party.collided[row] = swaps or (party.system == PRIORITY and other > row)
+    for row in range(len(movers)):
+        movers[row].target = movers[row].cell if party.collided[row] else movers[row].target
+        claims[movers[row].target] += 1
+    is_settled = False
+    while not is_settled:
+        is_settled = True
+        for row in range(len(movers) - 1, -1, -1):
+            mover = movers[row]
+            party.collided[row] |= claims[mover.target] > 1 and party.system == STRICT
+            if mover.target != mover.cell and claims[mover.target] > 1:
+                claims[mover.target] -= int(party.system != STRICT)
+                claims[mover.cell] += 1
+                mover.target, party.collided[row], is_settled = mover.cell, True, False
+    for row in range(len(movers)):
+        for move in range(len(crowd.state.offsets)):
+            claims[movers[row].cell + crowd.state.offsets[move]] = 0

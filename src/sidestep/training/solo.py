@@ -1,0 +1,59 @@
+"""A navigator's trips among movers with habits, in the simulator's own loop."""
+
+import numpy as np
+
+from sidestep.agent.navigator import Navigator
+from sidestep.agent.store import StoredAgent, agent_at
+from sidestep.jit.kernels import Array, Record, composite, inline, new_record
+from sidestep.simulation import loop
+from sidestep.simulation.simulation import Simulation
+from sidestep.simulation.trips import Trip
+from sidestep.training.experience import UNUSED, note_outcome, take_sample
+from sidestep.world.world import World
+
+STEPS = 128  # at each turn
+
+
+class Solo:
+    def __init__(
+        self, simulation: Simulation, navigator: Navigator, trips: list[Trip], numb: bool
+    ) -> None:
+        self.shape, self._world, self._navigator = (1, STEPS), simulation.world, navigator
+        rows = [(number, *trip.start, number, 1, 0, 0, 0, 0) for number, trip in enumerate(trips)]
+        goals = np.array([trip.goal for trip in trips], np.int64)
+        self._itinerary = loop.Itinerary(np.array(rows, loop.TRIP), goals)
+        forgets = not navigator.was_given_map
+        self._run = new_record(loop.RUN, max_steps=simulation.max_steps, forget_map=forgets)
+        self._world.sight.observer["numb"] = numb
+
+    def play(self, samples: Array) -> None:
+        _play(self._world, self._navigator.stored, self._run, self._itinerary, samples[0])
+
+
+@composite
+def _play(
+    world: World, stored: StoredAgent, run: Record, itinerary: loop.Itinerary, samples: Array
+) -> None:
+    """The step that ends a trip makes no move, so an unused sample parts each from the next."""
+    observer = world.sight.observer
+    for index in range(len(samples)):
+        if run.done == len(itinerary.trips):
+            run.done = 0
+        trip = itinerary.trips[run.done]
+        if not run.begun:
+            trip.number += len(itinerary.trips)
+            trip.outcome = trip.steps = 0
+        loop.run_steps(world, stored, run, itinerary, 1)
+        samples[index].sequel = UNUSED
+        if run.begun:
+            goal = itinerary.goals[trip.first_goal]
+            arrived = observer.x == goal[0] and observer.y == goal[1]
+            _sample(stored, observer, arrived, samples[index])
+
+
+@inline
+def _sample(stored: StoredAgent, observer: Record, arrived: bool, sample: Record) -> None:
+    agent = agent_at(stored.arrays, stored.matching, stored.row)
+    take_sample(agent, sample)
+    moved = observer.x != agent.tracks.state.x or observer.y != agent.tracks.state.y
+    note_outcome(sample, moved, observer.collided, arrived)
