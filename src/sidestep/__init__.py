@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from sidestep.avoid.deep.value import Value
     from sidestep.avoid.learning import Learning
     from sidestep.core.map import Map
+    from sidestep.core.scan import Scan
     from sidestep.experiments.compare import compare
     from sidestep.formats.costs import load_costs
     from sidestep.formats.maps import load_map
@@ -23,6 +24,7 @@ __all__ = [
     "Map",
     "Navigator",
     "Robot",
+    "Scan",
     "SidestepError",
     "Simulation",
     "Unreachable",
@@ -39,6 +41,7 @@ _HOMES = {
     "Map": "core.map",
     "Navigator": "agent.navigator",
     "Robot": "agent.robot",
+    "Scan": "core.scan",
     "Simulation": "simulation.simulation",
     "Value": "avoid.deep.value",
     "compare": "experiments.compare",

@@ -87,11 +87,13 @@ def test_far_from_the_origin_it_is_as_exact():
 def test_with_uneven_steps_and_slow_motors_it_keeps_its_limits_and_arrives(dt):
     random, robot = np.random.default_rng(7), Robot((10, 0), max_accel=2.0, dt=dt)
     position, velocity, time, elapsed = np.zeros(2), np.zeros(2), 0.0, dt
+    last = velocity
     while not robot.arrived:
         person = (12 - time, 0.1)
         command = np.array(robot.act(position, [person], velocity=velocity, time=1.7e9 + time))
         assert np.linalg.norm(command) <= 1.5 + 1e-9
-        assert math.dist(command, velocity) <= 2.0 * min(elapsed, dt) + 1e-5
+        assert math.dist(command, last) <= 2.0 * min(elapsed, dt) + 1e-5
+        last = command
         assert math.dist(position, person) > 0.5
         assert time < 15
         velocity, elapsed = velocity + 0.8 * (command - velocity), dt * random.uniform(0.4, 1.6)
@@ -124,7 +126,7 @@ def test_it_explains_its_choice():
 
 FAULTS = [
     {"position": (math.nan, 0)},
-    {"position": (1, 2, 3)},
+    {"position": (1, 2, 3, 4)},
     {"position": "12"},
     {"position": {1, 2}},
     {"position": (1e200, 0)},

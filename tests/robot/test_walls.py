@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sidestep import Map, Robot, SidestepError, Unreachable
-from sidestep.mapping.floor import cost_at, new_floor, to_lattice
-from sidestep.planning.fast_marching import spread_cost
+from sidestep.mapping.floor import floor_of
+from sidestep.planning.floor_planner import FloorPlanner
 
 START, GOAL = (10, 8), (70, 8)  # cells, on either side of a thin wall
 
@@ -105,11 +105,10 @@ def test_places_that_cannot_be():
 
 
 def test_the_cost_to_go_in_the_open_is_the_straight_distance():
-    floor = new_floor(Map(np.zeros((100, 100), bool), resolution=0.1), 0.3, 0.5)
-    assert spread_cost(floor, (2.0, 2.0))
+    planner = FloorPlanner(floor_of(Map(np.zeros((100, 100), bool), resolution=0.1), 0.3), 0.5, 4)
     for point in [(8.0, 2.0), (8.0, 4.5), (8.0, 8.0)]:
-        cost = cost_at(floor, *to_lattice(floor.state, *point))[0]
-        assert cost == pytest.approx(math.dist(point, (2, 2)), rel=0.02)
+        assert planner.finish(point, (2.0, 2.0))
+        assert planner.cost_from(point) == pytest.approx(math.dist(point, (2, 2)), rel=0.02)
 
 
 @settings(max_examples=15)

@@ -1,5 +1,6 @@
 """What a control loop passes to the robot, checked and put in the kernels' terms."""
 
+import math
 import reprlib
 from collections.abc import Hashable, Mapping, Set, ValuesView
 from typing import Any
@@ -15,12 +16,26 @@ from sidestep.predict.metric.tracking import ANONYMOUS
 MAX_PEOPLE = 1000
 MAX_COORDINATE = 1e9  # m
 
+Pose = tuple[float, float, float]
+
 
 def as_point(value: Any, name: str) -> Point:
     x, y = checks.real_pair(value, name)
     if max(abs(x), abs(y)) > MAX_COORDINATE:
         raise SidestepError(f"{name} ({x:g}, {y:g}) is past the limit of {MAX_COORDINATE:g}")
     return x, y
+
+
+def as_pose(value: Any, needs_heading: bool) -> Pose:
+    if isinstance(value, tuple | list | np.ndarray) and np.shape(np.array(value, object)) == (3,):
+        heading = checks.real_number(value[2], "heading", -MAX_COORDINATE, MAX_COORDINATE)
+        return *as_point(value[:2], "position"), math.remainder(heading, math.tau)
+    if needs_heading:
+        raise SidestepError(
+            "with a scan or a differential drive, position must be (x, y, heading), "
+            f"not {reprlib.repr(value)}"
+        )
+    return *as_point(value, "position"), 0.0
 
 
 def as_detections(people: Any) -> Array:

@@ -1,7 +1,9 @@
-"""A floor plan as a robot of one radius meets it: the room at each point, and the way to go.
+"""The floor as a robot believes it to be: a costmap with a place in metres, and its layers.
 
-Values stand on a lattice through the corners of the map's cells, and finer than they are, where
-the distance to the walls is exact. Lattice coordinates are `(column, row)` from the bottom left.
+Each cell of the costmap stands round a node of a lattice, `(column, row)` from the bottom left.
+A wall is a point within its cell, so walls are placed more finely than the lattice. A given map's
+walls are the nodes that touch its blocked squares. Layers start as zeros, and take memory and time
+only where they are used.
 """
 
 import math
@@ -10,96 +12,189 @@ from typing import NamedTuple
 import numpy as np
 
 from sidestep.core.errors import SidestepError
+from sidestep.core.floorplan import coarsen
 from sidestep.core.map import Map, cell_size_of
-from sidestep.jit.kernels import Array, Record, inline, kernel, new_record, record_type
+from sidestep.jit.kernels import Array, Record, inline, new_record, record_type
+from sidestep.jit.memory import lazy_zeros
+from sidestep.mapping.costmap import SEEN, WALL, Costmap, as_grid, cell_at, new_costmap
 
-MAX_NODES = 4100 * 4100
-FINE_NODES = 6_000_000  # cells are divided only while the lattice stays below this
-COMFORT = 0.4  # m of spare room, past which a wall costs nothing
-WALL_TOLL = 0.8  # extra metres for each metre that skims a wall
-SQUEEZE, SQUEEZE_TOLL = 0.03, 8.0  # the same, for gaps that must be crept through
-BLOCK_TOLL = 25.0  # and for ground where someone stands, and may stay
-UNAIMED = -128
-MAX_AIM = 100  # nodes
+TILE = 16  # nodes along the side of a tile, the unit in which layers are brought up to date
+TILE_NODES = 296  # those of a tile with its far edges, rounded up to whole vectors
+BLOCK = 4  # nodes along the side of a block, the unit in which routes are planned
+FIRST_SIDE, MAX_SIDE = 2048, 8192  # nodes
+MAX_MAP_CELLS = 4100 * 4100
+USUAL_RADIUS, USUAL_SPACING = 0.3, 0.05  # m; other robots' lattices are finer or coarser by octaves
+COMFORT = 4 / 3  # radii of spare room, past which a wall costs nothing
+MAX_STANDERS = 64
 
+STANDER = record_type(x=np.float64, y=np.float64, radius=np.float64, toll=np.float64)
 FLOOR_STATE = record_type(
-    walled=np.bool_,  # False on open ground, where the arrays mean nothing
+    walled=np.bool_,  # False on open ground, of which nothing is known
+    scanned=np.bool_,  # so walls may prove wrong, and what is unseen may hold one
     x=np.float64,  # of node (0, 0)
     y=np.float64,
-    cos=np.float64,  # of the map's yaw
+    cos=np.float64,  # of the lattice's yaw
     sin=np.float64,
     spacing=np.float64,  # metres between nodes
-    needed=np.float64,  # the room that the robot's centre keeps
-    passable=np.float64,  # the room at the nodes that routes use
-    lookahead=np.int64,  # nodes from each to its aim
+    columns=np.int64,
+    rows=np.int64,
+    radius=np.float64,  # the robot's
+    needed=np.float64,  # the room that its centre keeps from walls
+    reach=np.float64,  # the most room that is told apart
+    changes=np.int64,  # to anything that routes depend on, so far
+    work=np.int64,  # spent on tiles so far, in blocks marched
+    stander_count=np.int64,
+    standers=(STANDER, MAX_STANDERS),  # people who have held the robot up
 )
+# What scans have shown of a wall. Offsets are from its node, in nodes. A given wall is all zeros.
+MARK = record_type(
+    x=np.float32,  # where the other layers take it to be
+    y=np.float32,
+    mean_x=np.float32,  # of the returns
+    mean_y=np.float32,
+    weight=np.float32,
+    misses=np.int32,  # scans that have seen through it since the last return
+    first=np.float64,  # the times of the first and last returns
+    last=np.float64,
+    missed=np.float64,
+)
+_PER_NODE = (np.float32, TILE_NODES)
+NEAREST = record_type(x=_PER_NODE, y=_PER_NODE, squared=_PER_NODE)  # see `clearance.py`
+WAYPOINT = record_type(x=np.float64, y=np.float64, room=np.float64)  # see `waypoints.py`
 
 
 class Floor(NamedTuple):
     state: Record
-    room: Array  # float32 [row, column]: metres to the nearest wall; 0 all round the edge
-    space: Array  # the same, but less near any people whom routes should go round
-    cost: Array  # float32 [row, column]: metres to go, those near walls counting for more
-    aims: Array  # int8 [row, column, axis]: the offset to a node further on, once it is needed
+    costmap: Costmap
+    marks: Array  # MARK [cell]
+    tiles: Array  # uint8 [tile]: which of its layers are up to date
+    nearest: Array  # NEAREST [tile]
+    waypoints: Array  # WAYPOINT [block]
 
 
-def open_ground() -> Floor:
-    return _with_room(new_record(FLOOR_STATE, spacing=1.0), np.zeros((2, 2), np.float32))
+def open_ground(radius: float) -> Floor:
+    """A floor of which nothing is known. `covering` puts it under the robot."""
+    return _empty(_new_state(radius, _usual_spacing(radius)), TILE, TILE)
 
 
-def new_floor(world: Map, radius: float, lookahead: float, most_parts: int = 1000) -> Floor:
-    from scipy.ndimage import distance_transform_edt
-
+def floor_of(world: Map, radius: float) -> Floor:
+    finest = _usual_spacing(radius) / 2
+    if cell_size_of(world) < finest / 2:
+        world = coarsen(world, cell_size_of(world) * (finest // cell_size_of(world)))
     size, free = cell_size_of(world), ~world.blocked[::-1]
     rows, columns = np.flatnonzero(free.any(axis=1)), np.flatnonzero(free.any(axis=0))
     if len(rows) == 0:
         raise SidestepError(f"{world.name} has no free cell")
     free = free[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
-    if free.size > MAX_NODES:
+    if free.size > MAX_MAP_CELLS:
         raise SidestepError(
             f"{world.name} is past a robot's limit of 4096 x 4096 cells. Crop it, or enlarge its "
             "cells with sidestep.core.floorplan.coarsen"
         )
-    # An even number of parts puts nodes along the middle of every straight passage.
-    halves = min(math.ceil(2 * size / radius), math.isqrt(FINE_NODES // free.size) // 2)
-    parts = min(max(2 * halves, 1), most_parts)
+    parts = max(
+        min(math.ceil(size / finest / 2 - 0.1), (MAX_SIDE - 4 * TILE) // max(free.shape)), 1
+    )
     free = np.pad(free.repeat(parts, axis=0).repeat(parts, axis=1), 1)
-    off_walls = free[:-1, :-1] & free[:-1, 1:] & free[1:, :-1] & free[1:, 1:]
-    spacing = size / parts
-    room = np.asarray(distance_transform_edt(off_walls, sampling=spacing), np.float32)
+    walls = ~(free[:-1, :-1] & free[:-1, 1:] & free[1:, :-1] & free[1:, 1:])
 
-    x, y, yaw = world.origin
-    cos, sin, right, up = math.cos(yaw), math.sin(yaw), columns[0] * size, rows[0] * size
-    # Interpolation, and the gaps between the points checked, overstate the room at a corner.
+    state, (x, y, yaw) = _new_state(radius, size / parts), world.origin
+    state.x, state.y, state.cos, state.sin, state.walled = x, y, math.cos(yaw), math.sin(yaw), True
+    _shift(state, columns[0] * parts - TILE, rows[0] * parts - TILE)
+    height, width = walls.shape
+    floor = _empty(state, *(TILE * (side // TILE + 3) for side in (width, height)))
+    flags_of(floor)[TILE : TILE + height, TILE : TILE + width] = walls * np.uint8(WALL) | SEEN
+    return floor
+
+
+def covering(floor: Floor, x: float, y: float, distance: float) -> Floor:
+    """The floor, or a larger one, that reaches `distance` metres round a point.
+
+    At its greatest size it moves instead, and what is left far behind is forgotten.
+    """
+    old, span = floor.state, distance / floor.state["spacing"] + 2 * TILE
+    column, row = to_lattice(old, x, y)
+    if span <= column < old["columns"] - span and span <= row < old["rows"] - span:
+        return floor
+    flags, (top, bottom), (left, right) = flags_of(floor), *seen_box(floor)
+    first_column, columns = _extent(column, left, right)
+    first_row, rows = _extent(row, top, bottom)
+    state = np.array([old], FLOOR_STATE)[0]
+    _shift(state, first_column, first_row)
+    state.changes += 1
+    grown = _empty(state, columns, rows)
+    top, bottom = max(top, first_row), min(bottom, first_row + rows)
+    left, right = max(left, first_column), min(right, first_column + columns)
+    if top < bottom and left < right:
+        source = np.s_[top:bottom, left:right]
+        target = np.s_[top - first_row :, left - first_column :]
+        flags_of(grown)[target][: bottom - top, : right - left] = flags[source]
+        if old["scanned"]:
+            walls = np.divmod(np.flatnonzero((flags[source] & WALL).view(bool)), right - left)
+            marks = as_grid(floor.costmap, floor.marks)[source][walls]
+            as_grid(grown.costmap, grown.marks)[target][walls] = marks
+    return grown
+
+
+def flags_of(floor: Floor) -> Array:
+    """A view of the costmap's flags, indexed `[row, column]`."""
+    return as_grid(floor.costmap, floor.costmap.flags)
+
+
+def seen_box(floor: Floor) -> tuple[tuple[int, int], tuple[int, int]]:
+    """The range of rows, and that of columns, outside which nothing is known."""
+    flags = flags_of(floor)
+    rows = np.flatnonzero(flags.max(axis=1))
+    if len(rows) == 0:
+        return (0, 0), (0, 0)
+    columns = np.flatnonzero(flags[rows[0] : rows[-1] + 1].max(axis=0))
+    return (int(rows[0]), int(rows[-1]) + 1), (int(columns[0]), int(columns[-1]) + 1)
+
+
+def _extent(centre: float, first: int, end: int) -> tuple[int, int]:
+    """Along one axis, the first node and the count that hold a range and room round `centre`."""
+    middle, half = TILE * round(centre / TILE), FIRST_SIDE // 2
+    low, high = middle - half, middle + half
+    if first < end:
+        low, high = min(low, TILE * (first // TILE - 1)), max(high, TILE * (end // TILE + 2))
+    low, high = max(low, middle + half - MAX_SIDE), min(high, middle - half + MAX_SIDE)
+    if high - low > MAX_SIDE:
+        low = max(low, min(middle - MAX_SIDE // 2, high - MAX_SIDE))
+    return low, min(high - low, MAX_SIDE)
+
+
+def _usual_spacing(radius: float) -> float:
+    return float(USUAL_SPACING * 2.0 ** round(math.log2(radius / USUAL_RADIUS)))
+
+
+def _new_state(radius: float, spacing: float) -> Record:
+    # A wall's points, and those of a path that are checked, have gaps that overstate the room.
     needed = radius + min(spacing**2 / (4 * radius), spacing) + 0.001
-    state = new_record(FLOOR_STATE, walled=True, cos=cos, sin=sin, spacing=spacing, needed=needed)
-    state.x, state.y = x + cos * right - sin * up, y + sin * right + cos * up
-    state.passable = needed + spacing / 10
-    state.lookahead = min(max(round(lookahead / spacing), 2), MAX_AIM)
-    return _with_room(state, room)
+    reach = max(needed + COMFORT * radius, 2 * BLOCK * spacing)
+    return new_record(
+        FLOOR_STATE, cos=1.0, spacing=spacing, radius=radius, needed=needed, reach=reach
+    )
 
 
-def with_people(floor: Floor, people: Array, person_radius: float) -> Floor:
-    """A floor, still to be marched, on which people narrow the space but close no way."""
-    space, spacing = floor.room.copy(), floor.state.spacing
-    span = math.ceil((person_radius + floor.state.needed + COMFORT) / spacing)
-    for x, y in people.tolist():
-        column, row = to_lattice(floor.state, x, y)
-        low, left = max(int(row) - span, 0), max(int(column) - span, 0)
-        near = space[low : max(int(row) + span + 2, 0), left : max(int(column) + span + 2, 0)]
-        rows, columns = np.indices(near.shape)
-        gap = np.hypot(columns + left - column, rows + low - row) * spacing - person_radius
-        np.minimum(near, gap, out=near)
-    return _with_room(floor.state, floor.room)._replace(space=space)
+def _shift(state: Record, column: int, row: int) -> None:
+    state.x, state.y = to_metres(state, float(column), float(row))
 
 
-def _with_room(state: Record, room: Array) -> Floor:
-    return Floor(state, room, room, np.zeros_like(room), np.zeros((*room.shape, 2), np.int8))
+def _empty(state: Record, columns: int, rows: int) -> Floor:
+    state.columns, state.rows = columns, rows
+    costmap, tiles = new_costmap((columns, rows), 8), columns * rows // TILE**2
+    return Floor(
+        state,
+        costmap,
+        lazy_zeros(len(costmap.flags), MARK),
+        np.zeros(tiles, np.uint8),
+        lazy_zeros(tiles, NEAREST),
+        lazy_zeros(columns * rows // BLOCK**2, WAYPOINT),
+    )
 
 
 @inline
 def to_lattice(state: Record, x: float, y: float) -> tuple[float, float]:
-    east, north = (x - state.x) / state.spacing, (y - state.y) / state.spacing
+    east, north = (x - state.x) * (1 / state.spacing), (y - state.y) * (1 / state.spacing)
     return state.cos * east + state.sin * north, state.cos * north - state.sin * east
 
 
@@ -112,127 +207,19 @@ def to_metres(state: Record, column: float, row: float) -> tuple[float, float]:
 
 
 @inline
-def _is_inside(floor: Floor, column: float, row: float) -> bool:
-    return bool(0 <= column < floor.room.shape[1] - 1 and 0 <= row < floor.room.shape[0] - 1)
+def is_inside(state: Record, column: float, row: float) -> bool:
+    return bool(0 <= column < state.columns - 1 and 0 <= row < state.rows - 1)
 
 
 @inline
-def _interpolate(values: Array, column: float, row: float) -> float:
-    left, low = int(column), int(row)
-    across, up = column - left, row - low
-    lower = (1 - across) * values[low, left] + across * values[low, left + 1]
-    upper = (1 - across) * values[low + 1, left] + across * values[low + 1, left + 1]
-    return float((1 - up) * lower + up * upper)
+def cell_under(floor: Floor, column: float, row: float) -> int:
+    """The costmap's cell, for a place inside the lattice."""
+    return cell_at(floor.costmap.state, int(column + 0.5), int(row + 0.5))
 
 
 @inline
-def room_at(floor: Floor, column: float, row: float) -> float:
-    return _interpolate(floor.room, column, row) if _is_inside(floor, column, row) else 0.0
-
-
-@inline
-def space_at(floor: Floor, column: float, row: float) -> float:
-    return _interpolate(floor.space, column, row) if _is_inside(floor, column, row) else 0.0
-
-
-@inline
-def toll(state: Record, space: float) -> float:
-    """The extra cost of each metre travelled with this much space."""
-    spare = max(space - state.needed, 0.0)
-    near, tight = max(1 - spare / COMFORT, 0.0), max(1 - spare / SQUEEZE, 0.0)
-    blocked = space < state.needed - SQUEEZE
-    return float(WALL_TOLL * near**2 + SQUEEZE_TOLL * tight + BLOCK_TOLL * blocked)
-
-
-@kernel
-def cost_at(floor: Floor, column: float, row: float) -> tuple[float, int, int]:
-    """The cost to go, or infinity, and the cheapest of the four nodes round the point."""
-    if not _is_inside(floor, column, row):
-        return math.inf, 0, 0
-    least, best_column, best_row = math.inf, 0, 0
-    for node_row in range(int(row), int(row) + 2):
-        for node_column in range(int(column), int(column) + 2):
-            if floor.cost[node_row, node_column] < least:
-                least = floor.cost[node_row, node_column]
-                best_column, best_row = node_column, node_row
-    smooth = _interpolate(floor.cost, column, row)
-    if not smooth < math.inf:
-        away = math.sqrt((column - best_column) ** 2 + (row - best_row) ** 2)
-        smooth = least + 2 * away * floor.state.spacing
-    return smooth, best_column, best_row
-
-
-@kernel
-def free_share(floor: Floor, x: float, y: float, dx: float, dy: float, needed: float) -> float:
-    """How much of a straight move keeps `needed` metres from the walls, and within the routes."""
-    state = floor.state
-    length = math.sqrt(dx**2 + dy**2) + 1e-12
-    column, row = to_lattice(state, x, y)
-    end_column, end_row = to_lattice(state, x + dx, y + dy)
-    share, room = 0.0, room_at(floor, column, row)
-    while share < 1:
-        further = min(share + max(room - needed, state.spacing / 2) / length, 1.0)
-        at_column, at_row = (
-            column + further * (end_column - column),
-            row + further * (end_row - row),
-        )
-        room = room_at(floor, at_column, at_row)
-        if room < needed:
-            break
-        is_tight = needed == state.needed and room < needed + 2 * state.spacing
-        if is_tight and cost_at(floor, at_column, at_row)[0] == math.inf:
-            break
-        share = further
-    return share
-
-
-@kernel
-def nearest_passable(floor: Floor, column: float, row: float, reach: float) -> tuple[int, int]:
-    """The nearest node with room for the robot, no further than `reach` metres, or `(0, 0)`."""
-    span = int(reach / floor.state.spacing) + 1
-    least, best_column, best_row = (reach / floor.state.spacing) ** 2, 0, 0
-    height, width = floor.room.shape
-    for node_row in range(max(int(row) - span, 0), min(int(row) + span + 1, height)):
-        for node_column in range(max(int(column) - span, 0), min(int(column) + span + 1, width)):
-            squared = (node_column - column) ** 2 + (node_row - row) ** 2
-            if squared < least and floor.room[node_row, node_column] >= floor.state.passable:
-                least, best_column, best_row = squared, node_column, node_row
-    return best_column, best_row
-
-
-@inline
-def aim_from(floor: Floor, column: int, row: int) -> tuple[float, float]:
-    """A point in plain view, in metres, some way along the best route from a node."""
-    if floor.aims[row, column, 0] == UNAIMED:
-        _find_aim(floor, column, row)
-    aim_column, aim_row = column + floor.aims[row, column, 0], row + floor.aims[row, column, 1]
-    return to_metres(floor.state, float(aim_column), float(aim_row))
-
-
-@kernel
-def _find_aim(floor: Floor, start_column: int, start_row: int) -> None:
-    cost, column, row = floor.cost, start_column, start_row
-    exact_column, exact_row = float(column), float(row)
-    for step in range(floor.state.lookahead):
-        right = _fall(cost[row, column - 1], cost[row, column], cost[row, column + 1])
-        up = _fall(cost[row - 1, column], cost[row, column], cost[row + 1, column])
-        steepest = max(abs(right), abs(up))
-        if steepest == 0:
-            break
-        exact_column, exact_row = exact_column + right / steepest, exact_row + up / steepest
-        next_column, next_row = int(exact_column + 0.5), int(exact_row + 0.5)
-        if not cost[next_row, next_column] < cost[row, column]:
-            next_column, next_row = column + int(right / steepest), row + int(up / steepest)
-            exact_column, exact_row = float(next_column), float(next_row)
-        middle = room_at(floor, (start_column + next_column) / 2, (start_row + next_row) / 2)
-        if step > 1 and middle < floor.state.passable:
-            break
-        column, row = next_column, next_row
-    floor.aims[start_row, start_column, 0] = column - start_column
-    floor.aims[start_row, start_column, 1] = row - start_row
-
-
-@inline
-def _fall(before: float, here: float, after: float) -> float:
-    """How steeply the cost falls along an axis: negative if it falls backward."""
-    return max(here - after, 0.0) if after < before else -max(here - before, 0.0)
+def flags_at(floor: Floor, x: float, y: float) -> int:
+    column, row = to_lattice(floor.state, x, y)
+    if not is_inside(floor.state, column, row):
+        return 0
+    return int(floor.costmap.flags[cell_under(floor, column, row)])

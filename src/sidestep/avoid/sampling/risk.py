@@ -29,21 +29,30 @@ ENCLOSURE_PRICE = 1.0
 ELBOW_ROOM = 1.3  # m beyond contact, within which a person presses on the robot
 AMBLE = 0.5  # m/s at which a person presses half as hard: those who stand still close no gap
 
+INTRUSION_PRICE = 6.0  # seconds lost for each second in someone's personal space
+INTRUSION_PATIENCE = 1.5  # s: how quickly that price falls with the time ahead
+NEXT_STEPS = 1.25  # s of their way that belong to it
+FRINGE = 0.3  # m on each side of its edge, over which the price fades
+
 Stride = tuple[float, float, float, float]  # a person's x and y, before and after a step
 
 
 @kernel
 def add_risks(now: Record, paths: Record, lanes: int, forecast: Array) -> None:
-    """Set the risk of the first `lanes` paths. `forecast` is as `Robot` gives it."""
+    """Set the risk of the first `lanes` paths. `forecast` is from `write_forecasts`."""
     for lane in range(BATCH):
         paths.risk[lane] = 0.0
-    reaction = min((now.period + now.max_speed / now.accel) / SLOW_REACTION, MOST_REACTION)
+    base, delay = now.base, now.base.delay * now.base.period
+    reaction = base.period + delay + base.lag + base.top[0] / base.accel[0]
+    reaction = min(reaction / SLOW_REACTION, MOST_REACTION)
     full_price = now.caution * TOUCH_PRICE * (AGILE_SHARE + (1 - AGILE_SHARE) * reaction)
     full_price *= 1 + 1 / (1 + (len(forecast) / FEW) ** 2)
     for step in range(1, MOMENTS):
         time, span = paths.times[step], paths.times[step] - paths.times[step - 1]
         box = _extent(paths.path_x, step, lanes) + _extent(paths.path_y, step, lanes)
-        price = full_price * span * math.exp(-time / (PATIENCE * now.stretch))
+        price = (
+            full_price * span * math.exp(-paths.steps[step] / (PATIENCE * now.stretch + base.lag))
+        )
         lasting = SPREAD_SHARE / (1 + time / FEEDBACK_TIME)
         for lane in range(BATCH):
             paths.press[lane] = paths.press_x[lane] = paths.press_y[lane] = 0.0
@@ -52,12 +61,23 @@ def add_risks(now: Record, paths: Record, lanes: int, forecast: Array) -> None:
             stride = before[0] - now.x, before[1] - now.y, after[0] - now.x, after[1] - now.y
             speed = math.sqrt((after[0] - before[0]) ** 2 + (after[1] - before[1]) ** 2) / span
             spread = LEAST_SPREAD + lasting * after[2] + BERTH * speed**2
-            gap = _gap(box, stride) - now.contact
+            contact = now.radius + after[3]
+            gap = _gap(box, stride) - contact
             if gap < CUTOFF * spread:
-                weight = price / (1 + DILUTION * spread / now.contact)
-                _add_touch(paths, step, stride, now.contact, spread, weight)
+                weight = price / (1 + DILUTION * spread / contact)
+                _add_touch(paths, step, stride, contact, spread, weight)
             if gap < ELBOW_ROOM:
-                _add_press(paths, step, stride, now.contact + ELBOW_ROOM, speed / (speed + AMBLE))
+                _add_press(paths, step, stride, contact + ELBOW_ROOM, speed / (speed + AMBLE))
+            if now.personal_space > 0 and gap < now.personal_space + NEXT_STEPS * speed + FRINGE:
+                ahead = (
+                    NEXT_STEPS / span * (after[0] - before[0]),
+                    NEXT_STEPS / span * (after[1] - before[1]),
+                )
+                strip = stride[2], stride[3], stride[2] + ahead[0], stride[3] + ahead[1]
+                weight = (
+                    INTRUSION_PRICE * span * math.exp(-time / (INTRUSION_PATIENCE * now.stretch))
+                )
+                _add_intrusion(paths, step, strip, contact + now.personal_space, weight)
         _add_enclosure(paths, step, now.caution * ENCLOSURE_PRICE * span)
 
 
@@ -104,6 +124,23 @@ def _add_touch(
         # cannot be avoided is still made slight.
         chance = one - spare / np.sqrt(tail + spare * spare)
         risk[lane] += weight * exposure[lane] * max(chance * chance - at_cutoff, zero)
+
+
+@kernel
+def _add_intrusion(paths: Record, step: int, strip: Stride, width: float, price: float) -> None:
+    """Charge every path that ends a step near the line that one person is about to walk."""
+    single = np.float32
+    start_x, start_y = single(strip[0]), single(strip[1])
+    dx, dy = single(strip[2] - strip[0]), single(strip[3] - strip[1])
+    zero, one, per_squared = single(0), single(1), single(1 / (dx * dx + dy * dy + 1e-9))
+    edge, sharpness, weight = single(width + FRINGE), single(0.5 / FRINGE), single(price)
+    path_x, path_y, exposure = paths.path_x[step], paths.path_y[step], paths.exposure[step]
+    for lane in range(BATCH):
+        x, y = path_x[lane] - start_x, path_y[lane] - start_y
+        along = min(max((x * dx + y * dy) * per_squared, zero), one)
+        x, y = x - along * dx, y - along * dy
+        depth = min(max((edge - np.sqrt(x * x + y * y)) * sharpness, zero), one)
+        paths.risk[lane] += weight * exposure[lane] * depth * depth
 
 
 @kernel

@@ -93,7 +93,7 @@ def update_forecasts(forecaster: Forecaster, tracker: Tracker) -> None:
 
 @kernel
 def write_forecasts(forecaster: Forecaster, tracker: Tracker, times: Array, out: Array) -> int:
-    """Fill `out[person, time]` with `(x, y, standard deviation)`, and return how many people."""
+    """Fill `out[person, time]` with `(x, y, standard deviation, radius)`. Returns how many."""
     count = 0
     for slot in range(tracker.state.used):
         if tracker.tracks[slot].hits == 0:
@@ -108,6 +108,7 @@ def write_forecasts(forecaster: Forecaster, tracker: Tracker, times: Array, out:
             out[count, index, 1] = guess.y + time * (guess.vy + _mix(guess.drift_y, lead, share))
             spread = time * _mix(guess.spread, lead, share)
             out[count, index, 2] = max(spread, math.sqrt(tracker.tracks[slot].var_position))
+            out[count, index, 3] = tracker.tracks[slot].radius
         count += 1
     return count
 

@@ -27,6 +27,8 @@ LONGEST_PAUSE = 3.0  # s between calls, across which tracks are still joined
 MAX_PERSON_SPEED = 12.0  # m/s: anything faster is another person under the same id
 SLACK = 0.1  # m: how far even an exact detection may be from where it was expected
 STANDING_PACE = 0.3  # m/s
+SHUFFLE = 0.3  # m that someone may move, and still be in the same place
+SIZE_SAMPLES = 10  # detections over which a radius is averaged
 STALENESS = 8.0  # -2 log likelihood for each second that a track has gone undetected
 GATE = 16.0  # -2 log likelihood past which a detection is someone else
 FIRST_NOISE, LEAST_NOISE = 0.05, 0.003  # m
@@ -39,6 +41,11 @@ TRACK = record_type(
     hits=np.int64,  # 0 marks a free slot
     unseen=np.float64,  # seconds since the last detection
     age=np.float64,  # seconds since the first
+    memory=np.float64,  # the seconds for which it may go unseen
+    radius=np.float64,
+    rest_x=np.float64,  # a place that it has kept near to, and its age on getting there
+    rest_y=np.float64,
+    rest_age=np.float64,
     entering=np.bool_,  # it appeared while the robot watched, and is not yet noted
     x=np.float64,
     y=np.float64,
@@ -92,16 +99,19 @@ def live_tracks(tracker: Tracker) -> Array:
 
 
 def standing_people(tracker: Tracker) -> Array:
-    """The `(x, y)` of those who have hardly moved of late."""
+    """The `(x, y, radius)` of those who have hardly moved of late."""
     tracks = live_tracks(tracker)
     is_slow = np.hypot(tracks["usual_vx"], tracks["usual_vy"]) < STANDING_PACE
     standing = tracks[is_slow & (tracks["age"] > HABIT_TIME)]
-    return np.column_stack([standing["x"], standing["y"]])
+    return np.column_stack([standing["x"], standing["y"], standing["radius"]])
 
 
 @kernel
 def update_tracks(tracker: Tracker, elapsed: float, detections: Array, ids: Array) -> None:
-    """Move on by `elapsed` seconds, and take in `(x, y)` rows with their ids or ANONYMOUS."""
+    """Move on by `elapsed` seconds, and take in detections with ids, the ANONYMOUS first.
+
+    A detection is `(x, y, radius, doubt)`, the last being its variance beyond the usual noise.
+    """
     state, tracks = tracker.state, tracker.tracks
     noise = math.exp(state.log_noise)
     for slot in range(state.used):
@@ -110,11 +120,19 @@ def update_tracks(tracker: Tracker, elapsed: float, detections: Array, ids: Arra
     for row in range(len(detections)):
         slot = tracker.matching.partners[row]
         if slot != UNMATCHED:
-            _measure_noise(state, tracks[slot], detections[row, 0], detections[row, 1])
-            _correct(tracks[slot], detections[row, 0], detections[row, 1], noise)
+            track, x, y, doubt = (
+                tracks[slot],
+                detections[row, 0],
+                detections[row, 1],
+                detections[row, 3],
+            )
+            if doubt == 0:
+                _measure_noise(state, track, x, y)
+                track.radius += (detections[row, 2] - track.radius) / min(track.hits, SIZE_SAMPLES)
+            _correct(track, x, y, noise + doubt)
     for slot in range(state.used):
         track = tracks[slot]
-        if track.unseen > MEMORY:
+        if track.unseen > track.memory:
             track.hits = 0
         elif track.entering and track.unseen == 0 and track.age > SETTLING_TIME:
             track.entering = False
@@ -122,8 +140,10 @@ def update_tracks(tracker: Tracker, elapsed: float, detections: Array, ids: Arra
     for row in range(len(detections)):
         if tracker.matching.partners[row] == UNMATCHED:
             track = tracks[_free_slot(tracker)]
-            track.id = ids[row]
-            _begin(tracker, track, detections[row, 0], detections[row, 1], noise)
+            track.id, track.radius = ids[row], detections[row, 2]
+            _begin(
+                tracker, track, detections[row, 0], detections[row, 1], noise + detections[row, 3]
+            )
     state.watched += elapsed
     while state.used > 0 and tracks[state.used - 1].hits == 0:
         state.used -= 1
@@ -149,19 +169,20 @@ def _coast(track: Record, elapsed: float) -> None:
 def _associate(tracker: Tracker, detections: Array, ids: Array, elapsed: float) -> None:
     """Set each detection's partner: the track with its id, or the likeliest over all pairings."""
     tracks, matching, used = tracker.tracks, tracker.matching, tracker.state.used
-    noise = math.exp(tracker.state.log_noise)
-    if len(ids) > 0 and ids[0] == ANONYMOUS:
-        for slot in range(used):
-            track = tracks[slot]
-            variance = track.var_position + noise + (SWERVE * track.unseen) ** 2
-            vagueness = 2 * math.log(1 + variance / (noise + SLACK**2)) if track.hits else math.inf
-            vagueness += STALENESS * (track.unseen - elapsed)
-            for row in range(len(ids)):
-                squared = (detections[row, 0] - track.x) ** 2 + (detections[row, 1] - track.y) ** 2
-                matching.costs[row, slot] = squared / variance + vagueness
-        match(matching, len(ids), used, GATE)
-        return
-    for row in range(len(ids)):
+    noise, nameless = math.exp(tracker.state.log_noise), 0
+    while nameless < len(ids) and ids[nameless] == ANONYMOUS:
+        nameless += 1
+    for slot in range(used):
+        track = tracks[slot]
+        variance = track.var_position + noise + (SWERVE * track.unseen) ** 2
+        vagueness = 2 * math.log(1 + variance / (noise + SLACK**2)) if track.hits else math.inf
+        vagueness += (
+            STALENESS * (track.unseen - elapsed) * (MEMORY / max(track.memory, MEMORY)) ** 2
+        )
+        for row in range(nameless):
+            squared = (detections[row, 0] - track.x) ** 2 + (detections[row, 1] - track.y) ** 2
+            matching.costs[row, slot] = squared / (variance + detections[row, 3]) + vagueness
+    for row in range(nameless, len(ids)):
         matching.partners[row] = UNMATCHED
         for slot in range(used):
             track = tracks[slot]
@@ -171,7 +192,10 @@ def _associate(tracker: Tracker, detections: Array, ids: Array, elapsed: float) 
                     matching.partners[row] = slot
                 else:
                     track.hits = 0
+                for other in range(nameless):
+                    matching.costs[other, slot] = math.inf
                 break
+    match(matching, nameless, used, GATE)
 
 
 @inline
@@ -215,7 +239,9 @@ def _correct(track: Record, x: float, y: float, noise: float) -> None:
     track.stride_x, track.stride_y = x - track.seen_x, y - track.seen_y
     track.stride_time, track.unseen = track.unseen, 0.0
     track.seen_x, track.seen_y = x, y
-    track.hits += 1
+    track.hits, track.memory = track.hits + 1, MEMORY
+    if math.hypot(track.x - track.rest_x, track.y - track.rest_y) > SHUFFLE:
+        track.rest_x, track.rest_y, track.rest_age = track.x, track.y, track.age
 
 
 @inline
@@ -236,8 +262,9 @@ def _free_slot(tracker: Tracker) -> int:
 @inline
 def _begin(tracker: Tracker, track: Record, x: float, y: float, noise: float) -> None:
     track.hits, track.unseen, track.age = 1, 0.0, 0.0
-    track.x = track.first_x = track.seen_x = x
-    track.y = track.first_y = track.seen_y = y
+    track.memory, track.rest_age = MEMORY, 0.0
+    track.x = track.first_x = track.seen_x = track.rest_x = x
+    track.y = track.first_y = track.seen_y = track.rest_y = y
     track.vx = track.vy = track.usual_vx = track.usual_vy = 0.0
     track.kick_x = track.kick_y = track.unrest = 0.0
     track.var_position, track.covariance, track.var_velocity = noise, 0.0, NEWCOMER_SPEED**2

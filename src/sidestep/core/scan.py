@@ -1,0 +1,61 @@
+"""One sweep of a laser scanner, in the terms of `sensor_msgs/LaserScan` and REP 117."""
+
+import math
+import reprlib
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from sidestep.core import checks
+from sidestep.core.errors import SidestepError
+
+MAX_BEAMS = 100_000
+MOST_TURNS = 1.1  # that a scan may span: some scanners overlap a little, and degrees span far more
+
+
+@dataclass(frozen=True, eq=False)
+class Scan:
+    """Ranges in metres, at angles in radians that run anticlockwise from the scanner's front.
+
+    Attributes:
+        ranges: One for each beam. `inf`, or `range_max` and more, is no return within range.
+            NaN, zero and anything under `range_min` is a lost beam. `-inf` is a thing too near
+            to measure.
+        angle_min: Of the first beam.
+        angle_increment: From each beam to the next. Negative for a clockwise scan.
+        mount: The scanner's `(x, y, yaw)` on the robot, where x is forward and y to the left.
+    """
+
+    ranges: Any
+    angle_min: float
+    angle_increment: float
+    range_max: float
+    range_min: float = 0.0
+    mount: tuple[float, float, float] = (0.0, 0.0, 0.0)
+
+    def __post_init__(self) -> None:
+        keep = partial(object.__setattr__, self)
+        ranges = checks.as_array(self.ranges, "ranges")
+        if ranges.ndim != 1 or ranges.dtype.kind not in "iuf" or not 0 < len(ranges) <= MAX_BEAMS:
+            raise SidestepError(
+                f"ranges must be a sequence of 1 to {MAX_BEAMS} numbers, "
+                f"not {reprlib.repr(self.ranges)}"
+            )
+        keep("ranges", np.array(ranges, np.float64))
+        keep("angle_min", checks.real_number(self.angle_min, "angle_min", -7, 7))
+        keep("angle_increment", checks.real_number(self.angle_increment, "angle_increment"))
+        span = abs(self.angle_increment) * (len(ranges) - 1)
+        if len(ranges) > 1 and not 0 < span <= MOST_TURNS * math.tau:
+            raise SidestepError(
+                f"{len(ranges)} beams at an angle_increment of {self.angle_increment:g} span "
+                f"{span:g} radians. A scan spans more than nothing, and at most one turn"
+            )
+        keep("range_min", checks.real_number(self.range_min, "range_min", 0, 1e6))
+        keep("range_max", checks.real_number(self.range_max, "range_max", 0, math.inf))
+        if self.range_max <= self.range_min:
+            raise SidestepError(f"range_max must be more than range_min, {self.range_min:g}")
+        if checks.as_array(self.mount, "mount").shape != (3,):
+            raise SidestepError(f"mount must be (x, y, yaw), not {reprlib.repr(self.mount)}")
+        keep("mount", tuple(checks.real_number(part, "mount", -100, 100) for part in self.mount))
