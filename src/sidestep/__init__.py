@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from sidestep.core.errors import SidestepError, Unreachable
 
 if TYPE_CHECKING:
+    from sidestep.agent.fleet import Fleet
     from sidestep.agent.navigator import Navigator
     from sidestep.agent.robot import Robot
     from sidestep.avoid.deep.value import Value
@@ -16,10 +17,13 @@ if TYPE_CHECKING:
     from sidestep.formats.costs import load_costs
     from sidestep.formats.maps import load_map
     from sidestep.mazes.exploration.api import explore
+    from sidestep.simulation.fleet import FleetSimulation
     from sidestep.simulation.simulation import Simulation
 
 __version__ = "0.1.0"
 __all__ = [
+    "Fleet",
+    "FleetSimulation",
     "Learning",
     "Map",
     "Navigator",
@@ -37,6 +41,8 @@ __all__ = [
 
 # Imported on first use, so that `sidestep --help` does not wait for Numba.
 _HOMES = {
+    "Fleet": "agent.fleet",
+    "FleetSimulation": "simulation.fleet",
     "Learning": "avoid.learning",
     "Map": "core.map",
     "Navigator": "agent.navigator",

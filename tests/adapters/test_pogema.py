@@ -1,7 +1,7 @@
 import pytest
 
 from sidestep import SidestepError
-from sidestep.adapters.pogema import PogemaAgents
+from sidestep.adapters.pogema import PogemaAgents, PogemaFleet
 
 pogema = pytest.importorskip("pogema", reason="POGEMA needs an environment of its own")
 
@@ -45,3 +45,24 @@ def test_the_wrong_kind_of_observation_names_the_right_one():
 def test_a_size_that_is_too_small_is_refused():
     with pytest.raises(SidestepError, match="larger than size=2"):
         play(environment(num_agents=4), PogemaAgents(2))
+
+
+def test_navigators_that_are_given_the_map_take_no_wrong_turn():
+    maze = ".....\n.###.\na..#A"
+    env = environment(map=maze, size=5, num_agents=1, obs_radius=1, observation_type="MAPF")
+    assert play(env, PogemaAgents(5, known=True))["ep_length"] == 8
+    assert play(env, PogemaAgents(5))["ep_length"] > 8
+
+
+@pytest.mark.parametrize("known", [False, True])
+@pytest.mark.parametrize("on_target", ["finish", "nothing"])
+def test_a_fleet_brings_everyone_home(on_target, known):
+    usual = {"observation_type": "MAPF", "collision_system": "soft", "max_episode_steps": 128}
+    env = environment(num_agents=24, on_target=on_target, **usual)
+    assert play(env, PogemaFleet(known))["CSR"] == 1
+
+
+def test_a_fleet_needs_the_global_fields():
+    observations, _ = environment().reset()
+    with pytest.raises(SidestepError, match='"MAPF"'):
+        PogemaFleet().act(observations)

@@ -6,9 +6,10 @@ import shutil
 import numpy as np
 import pytest
 
+from sidestep.core.fleet_replay import FleetFrame, FleetReplay
 from sidestep.core.map import Map
 from sidestep.core.replay import GridReplay, GridStep
-from sidestep.render import player, save_replay, show
+from sidestep.render import markup, player, save_replay, show
 from sidestep.render.style import rgb
 from tests.render.trips import crowd_trip, eventful_trip, grid_trip, maze_trip
 
@@ -92,8 +93,9 @@ def test_the_page_rebuilds_every_plan_and_mover(page, watch, tmp_path):
         expected.append([plan, movers])
     watch(replay)
     rebuilt = page.evaluate(f"""async () => {{
-        {player.asset("trip.js")}
-        const trip = (await unpack(document.getElementById("data").text)).trips[0];
+        {markup.asset("data.js")}
+        {markup.asset("trip.js")}
+        const trip = (await unpack()).trips[0];
         return trip.walk.map((_, step) => (trip.seek(step), [trip.now.plan, trip.now.movers]));
     }}""")
     assert rebuilt == expected
@@ -252,3 +254,19 @@ def test_a_replay_plays_inside_a_notebook(page):
     first.locator("#forward").click()
     expect(first.locator("#counter")).to_have_text("1 / 10")
     expect(second.locator("#counter")).to_have_text("0 / 10")
+
+
+def test_a_fleets_player_follows_an_agent(page, watch):
+    world, nobody = Map(np.zeros((5, 9), bool)), np.zeros((0, 2), int)
+    replay = FleetReplay(world, np.tile(np.arange(9), (5, 1)), title="<b>two</b>")
+    for step in range(4):
+        agents, hit = np.array([(step, 0), (4, 2)]), np.array([step == 2, False])
+        goals = np.array([(8, 0), (4, 2)])
+        replay.frames.append(FleetFrame(agents, goals, hit, nobody, np.zeros(0, bool), 1))
+    watch(replay)
+    expect(page.locator("h1")).to_have_text("<b>two</b>")
+    page.locator("figure canvas").click()
+    expect(page.locator(".note")).to_have_text("Agent 1 is at (4, 2), on its goal.")
+    page.keyboard.press("n")
+    expect(page.locator(".note")).to_have_text("Agent 0 is at (2, 0), bound for (8, 0).")
+    expect(page.locator(".status")).to_contain_text("33% of the map known")

@@ -1,71 +1,159 @@
-"""Driving POGEMA's agents: one independent navigator each, with no communication."""
+"""Driving POGEMA's agents: as independent navigators, or as one fleet."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
+from sidestep.agent.fleet import Fleet
 from sidestep.agent.navigator import Navigator
 from sidestep.core import checks
 from sidestep.core.errors import SidestepError, Unreachable
-from sidestep.core.grid import Cell
+from sidestep.core.grid import UNSEEN, Cell
 from sidestep.core.limits import MAX_SEED
+from sidestep.jit.kernels import Array
+
+Observations = Sequence[Mapping[str, Any]]
 
 ACTIONS = {(0, 0): 0, (0, -1): 1, (0, 1): 2, (-1, 0): 3, (1, 0): 4}
-NEEDED = ("obstacles", "agents", "xy", "target_xy")
 MAX_SIZE = 4095
 
 
 class PogemaAgents:
-    """A policy for a POGEMA environment made with `observation_type="POMAPF"` or `"MAPF"`.
+    """A navigator for each agent of a POGEMA environment. They do not communicate.
 
     Args:
         size: The map's longest side, or more. An agent is not told where on the map it starts.
         seed: Agent number i gets `seed + i`.
+        collision_system: The environment's: `priority`, `soft` or `block_both`.
+        known: Give each the map. That needs `observation_type="MAPF"`; otherwise "POMAPF" will do.
         settings: Passed to each `Navigator`.
     """
 
-    def __init__(self, size: int, seed: int = 0, **settings: Any) -> None:
+    def __init__(
+        self,
+        size: int,
+        seed: int = 0,
+        *,
+        collision_system: str = "priority",
+        known: bool = False,
+        **settings: Any,
+    ) -> None:
         self.size = checks.whole_number(size, "size", 1, MAX_SIZE)
-        self.seed, self.settings = checks.as_seed(seed), settings
+        self.seed, self.known = checks.as_seed(seed), checks.flag(known, "known")
+        system = checks.one_of(
+            collision_system, "collision_system", ("priority", "soft", "block_both")
+        )
+        self.settings: dict[str, Any] = settings | {
+            "collision_system": system.replace("block_both", "strict")
+        }
         self.navigators: list[Navigator] = []
         self._goals: dict[int, Cell] = {}
 
     def reset_states(self) -> None:
-        """Call this before each episode. Maps are forgotten; how others move is not."""
+        """Call this before each episode. Navigators with no map keep how others move."""
         self._goals.clear()
+        if self.known:
+            self.navigators.clear()
 
-    def act(self, observations: Sequence[Mapping[str, Any]]) -> list[int]:
+    def act(self, observations: Observations) -> list[int]:
         """POGEMA's action for each agent, from that agent's own observation alone."""
-        if not all(isinstance(o, Mapping) and all(k in o for k in NEEDED) for o in observations):
-            raise SidestepError(
-                'expected a dictionary for each agent: use GridConfig(observation_type="POMAPF")'
-            )
-        return [self._act(number, observation) for number, observation in enumerate(observations)]
+        if self.known:
+            positions, goals = _global_cells(observations)
+        else:
+            positions, goals = (self._cells(observations, key) for key in ("xy", "target_xy"))
+        views, occupied = (_field(observations, key) for key in ("obstacles", "agents"))
+        middle = views.shape[1] // 2
+        is_present, occupied[:, middle, middle] = occupied[:, middle, middle].tolist(), 0
+        seer, rows, columns = np.nonzero(occupied)
+        others = (positions[seer] + np.column_stack([columns, rows]) - middle).tolist()
+        ends = np.searchsorted(seer, np.arange(len(views) + 1)).tolist()
+        actions = [ACTIONS[0, 0]] * len(views)
+        for number, (position, (x, y)) in enumerate(
+            zip(positions.tolist(), goals.tolist(), strict=True)
+        ):
+            if self._goals.get(number) != (x, y):
+                self._aim(number, (x, y), observations[number])
+            if is_present[number]:
+                movers = others[ends[number] : ends[number + 1]]
+                try:
+                    move = self.navigators[number].act(position, views[number], movers)
+                except Unreachable:
+                    continue
+                actions[number] = ACTIONS[move]
+        return actions
 
-    def _act(self, number: int, observation: Mapping[str, Any]) -> int:
-        x, y = position = self._cell(observation["xy"])
-        goal = self._cell(observation["target_xy"])
+    def _aim(self, number: int, goal: Cell, observation: Mapping[str, Any]) -> None:
         if number == len(self.navigators):
             side, seed = 2 * self.size + 1, (self.seed + number) % MAX_SEED
-            self.navigators.append(Navigator((side, side), goal, seed=seed, **self.settings))
-        navigator = self.navigators[number]
-        if self._goals.get(number) != goal:  # a new episode, or a new target in a lifelong one
-            navigator.reset(goal, forget_map=number not in self._goals)
-            self._goals[number] = goal
-        if position == goal:
-            return ACTIONS[0, 0]
-        view = np.asarray(observation["obstacles"]).astype(np.int8)
-        offsets = np.argwhere(observation["agents"]) - len(view) // 2
-        others = [(x + dx, y + dy) for dy, dx in offsets.tolist() if dx or dy]
-        try:
-            return ACTIONS[navigator.act(position, view=view, movers=others)]
-        except Unreachable:
-            return ACTIONS[0, 0]
+            world = observation["global_obstacles"] if self.known else (side, side)
+            self.navigators.append(Navigator(world, goal, seed=seed, **self.settings))
+        elif number in self._goals:  # a new target, in a lifelong episode
+            self.navigators[number].set_goal(goal)
+        else:
+            self.navigators[number].reset(goal, forget_map=True)
+        self._goals[number] = goal
 
-    def _cell(self, offset: Any) -> Cell:
+    def _cells(self, observations: Observations, key: str) -> Array:
         """POGEMA gives (row, column) from the agent's start, which is the costmap's centre."""
-        row, column = checks.whole_pair(offset, "a position")
-        if max(abs(row), abs(column)) >= self.size:
+        offsets = _field(observations, key, np.int64)
+        if abs(offsets).max() >= self.size:
             raise SidestepError(f"the map is larger than size={self.size}")
-        return self.size + column, self.size + row
+        return np.asarray(self.size + offsets[:, ::-1])
+
+
+class PogemaFleet:
+    """One `Fleet` for all the agents of an environment made with `observation_type="MAPF"`.
+
+    Args:
+        known: Give it the map. Otherwise it is told only the size, and pools the agents' views.
+        settings: Passed to the `Fleet`.
+    """
+
+    def __init__(self, known: bool = False, **settings: Any) -> None:
+        self.known, self.settings = checks.flag(known, "known"), settings
+        self.fleet: Fleet | None = None
+
+    def reset_states(self) -> None:
+        """Call this before each episode."""
+        self.fleet = None
+
+    def act(self, observations: Observations) -> list[int]:
+        """POGEMA's action for each agent."""
+        positions, goals = _global_cells(observations)
+        views, middle = _field(observations, "obstacles"), len(observations[0]["obstacles"]) // 2
+        if self.fleet is None:
+            self.fleet = self._new_fleet(observations[0]["global_obstacles"], len(views), middle)
+        # An agent that has vanished on its target is parked below the map, out of everyone's way.
+        gone = np.flatnonzero([not seen["agents"][middle, middle] for seen in observations])
+        rows, columns = np.divmod(gone, self.fleet.size[0])
+        positions[gone] = goals[gone] = np.column_stack([columns, self.fleet.size[1] - 1 - rows])
+        views[gone] = UNSEEN
+        moves = self.fleet.act(positions, goals, None if self.known else views)
+        return [ACTIONS[dx, dy] for dx, dy in moves.tolist()]
+
+    def _new_fleet(self, obstacles: Array, agents: int, border: int) -> Fleet:
+        """POGEMA's map has a border all round it, which no agent can enter."""
+        (height, width), inner = obstacles.shape, np.s_[border:-border, border:-border]
+        costs = np.ones((height + math.ceil(agents / width), width))
+        costs[:height] = np.inf
+        costs[:height][inner] = np.where(obstacles[inner], np.inf, 1) if self.known else 1
+        return Fleet(costs.shape[::-1], agents, costs=costs, **self.settings)
+
+
+def _global_cells(observations: Observations) -> tuple[Array, Array]:
+    keys = "global_xy", "global_target_xy"
+    positions, goals = (_field(observations, key, np.int64)[:, ::-1] for key in keys)
+    return positions, goals
+
+
+def _field(observations: Observations, key: str, dtype: type = np.int8) -> Array:
+    """One part of every agent's observation, as a new array."""
+    try:
+        return np.array([observation[key] for observation in observations], dtype)
+    except (KeyError, IndexError, TypeError):
+        wanted = "MAPF" if key.startswith("global") else "POMAPF"
+        raise SidestepError(
+            f'expected a dictionary for each agent: use GridConfig(observation_type="{wanted}")'
+        ) from None

@@ -10,3 +10,6 @@ MAX_SIGHT = 256
 MAX_KINDS = 16
 MAX_PACE = 3  # cells that a mover may cover in a step
 MAX_SEED = 2**63 - 1
+MAX_AGENTS = 50_000  # in a fleet
+MAX_FLEET_CELLS = 4096 * 4096
+MAX_FLEET_MOVERS = 2000  # in sight at once

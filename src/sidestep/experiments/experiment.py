@@ -16,6 +16,7 @@ from sidestep.core.errors import SidestepError
 from sidestep.core.map import Map
 from sidestep.experiments import sweep
 from sidestep.experiments.agents import AgentVariant
+from sidestep.experiments.fleets import require_fit
 from sidestep.experiments.inputs import Inputs
 from sidestep.experiments.plugins import Plugin
 from sidestep.experiments.runs import Run
@@ -88,6 +89,13 @@ def read_experiment(source: Source) -> Experiment:
             agents[name] = inputs.agent(variant)
     for name, variant in _variants(source, "worlds", len(seeds) * len(agents)).items():
         worlds[name] = _read_world(source, inputs, variant, seeds)
+    has_fleets = {world.settings["fleet"] is not None for world in worlds.values()}
+    with source.blame("worlds"):
+        if len(has_fleets) > 1:
+            raise SidestepError("either every world has a fleet, or none has")
+    for agent in agents.values():
+        with source.blame(*_place_of(source, "agents", agent.table, "agent")):
+            require_fit(agent, True in has_fleets)
     with source.blame("baseline"):
         baseline = checks.one_of(document.get("baseline", next(iter(agents))), "baseline", agents)
     return Experiment(source, title, seeds, worlds, agents, baseline, inputs.digests)
@@ -205,6 +213,9 @@ def _require_distinct(values: Iterable[Any], what: str) -> None:
 
 def _try_world(world: WorldVariant, seeds: list[int]) -> None:
     """A place that is free on one seed's generated map may be a wall on another's."""
+    if world.settings["fleet"]:
+        world.fleet_simulation(seeds[0])
+        return
     next(world.trips(world.simulation(seeds[0]).map, seeds[0]))
     if not world.loaded and (world.settings["start"] or world.settings["goal"]):
         for seed in seeds[1:]:

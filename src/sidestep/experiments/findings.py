@@ -10,7 +10,7 @@ from sidestep.experiments.wording import estimate_text, number_text
 
 # Both count failures, so an agent cannot lead by giving up.
 HEADLINES = {"clean": "Safest", "efficiency": "Quickest"}
-FLATTERED_BY_FAILURE = ("cost_over_shortest", "steps_per_trip")
+FLATTERED_BY_FAILURE = ("cost_over_shortest", "steps_per_trip", "sum_of_costs")
 NAMES_LISTED = 3
 
 

@@ -9,6 +9,7 @@ import numpy as np
 import sidestep
 from sidestep.core.errors import SidestepError
 from sidestep.core.files import as_path, read_bytes
+from sidestep.core.limits import MAX_TRIPS
 from sidestep.core.map import Map
 from sidestep.experiments.agents import AgentVariant
 from sidestep.experiments.plugins import sha256
@@ -54,7 +55,7 @@ class Inputs:
         return replace(variant, loaded=variant.loaded and world, costs=costs)
 
     def add_problems(self, variant: WorldVariant) -> WorldVariant:
-        scen, count = variant.settings["scen"], variant.settings["trips"]
+        scen, count = variant.settings["scen"], variant.trip_count
         if scen is None:
             return variant
         if variant.loaded is None:
@@ -101,5 +102,13 @@ def _require_consistent(settings: dict[str, Any]) -> None:
     ways = settings["scen"], settings["random_trips"], settings["start"] or settings["goal"]
     if sum(map(bool, ways)) > 1:
         raise SidestepError("give only one of scen, random_trips, or start and goal")
+    if settings["fleet"] is None and settings["heedless"]:
+        raise SidestepError("heedless applies only to a fleet: movers never heed a single agent")
+    if settings["fleet"] and (settings["start"] or settings["goal"]):
+        raise SidestepError("a fleet takes no start or goal: give a scen, or leave them to chance")
+    if settings["fleet"] and settings["scen"] and settings["trips"] != 1:
+        raise SidestepError("with a scen, each agent of a fleet makes one trip: write trips = 1")
+    if settings["trips"] * (settings["fleet"] or 1) > MAX_TRIPS:
+        raise SidestepError(f"a fleet can make at most {MAX_TRIPS:,} trips in all")
     if settings["practice"] >= settings["trips"]:
         raise SidestepError(f"practice must leave some of the {settings['trips']} trips to count")

@@ -8,7 +8,6 @@ from pathlib import Path
 from sidestep.core import checks
 from sidestep.core.errors import SidestepError, file_error
 from sidestep.core.files import AnyPath, as_path
-from sidestep.core.replay import GridReplay
 from sidestep.experiments.database import TRIPS
 from sidestep.experiments.experiment import Experiment, read_experiment
 from sidestep.experiments.manifest import (
@@ -18,7 +17,7 @@ from sidestep.experiments.manifest import (
     read_manifest,
     source_of,
 )
-from sidestep.experiments.runs import Row, Run, as_row, record
+from sidestep.experiments.runs import Recording, Row, Run, as_row, record
 from sidestep.render.tables import csv_cell
 from sidestep.simulation.trips import TripResult
 
@@ -32,11 +31,13 @@ def experiment_in(folder: AnyPath) -> Experiment:
 
 def replay_trip(
     experiment: Experiment, folder: Path, world: str, agents: Sequence[str], seed: int, trip: int
-) -> list[tuple[TripResult, GridReplay]]:
+) -> list[tuple[TripResult, Recording]]:
     """A recording for each agent, checked against the trip's row in the folder."""
     if not 1 <= len(agents) <= SIDE_BY_SIDE:
         raise SidestepError("name one agent, or two to watch side by side")
     runs = [experiment.run_of(world, agent, seed) for agent in agents]
+    if len(runs) > 1 and runs[0].world.settings["fleet"]:
+        raise SidestepError("fleets are watched one at a time: name one agent")
     checks.whole_number(trip, "trip", 0, runs[0].trip_count - 1)
     recordings, change = [], _change_since(experiment, folder)
     for run in runs:

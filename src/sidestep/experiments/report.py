@@ -109,16 +109,19 @@ class ExperimentReport(Report):
         world, seeds = self._experiment.worlds[name], len(self._experiment.seeds)
         trips, practice = world.settings["trips"], world.settings["practice"]
         self.heading(name)
+        each = " for every agent of the fleet" if world.settings["fleet"] else ""
         left_out = f" The first {practice:,} are practice, shown only in the learning curves."
         self.text(
             f"{_settings(world, ('trips', 'practice'))}. Seeds: {seeds:,}. "
-            f"Trips with each: {trips:,}.{left_out if practice else ''}"
+            f"Trips with each: {trips:,}{each}.{left_out if practice else ''}"
         )
         for key in findings.HEADLINES if len(self._worlds) > 1 else ():
             self.text(findings.world_finding(scores, key))
 
     def _tabulate(self, scores: Sequence[Score]) -> None:
-        best = {(one.agent, key) for key in MEASURES for one in findings.leaders(scores, key)}
+        best = {
+            (one.agent, key) for key in scores[0].means for one in findings.leaders(scores, key)
+        }
         rows = []
         for score in scores:
             cells = measure_cells(score.means, score.failures > 0)
@@ -154,7 +157,7 @@ class ExperimentReport(Report):
 
     def _draw_learning_curves(self, scores: Sequence[Score]) -> None:
         """In as many figures as give each curve a colour of its own."""
-        trips = self._experiment.worlds[scores[0].world].settings["trips"]
+        trips = self._experiment.worlds[scores[0].world].trip_count
         each = math.ceil(len(scores) / math.ceil(len(scores) / len(COLOURS)))
         for first in range(0, len(scores), each) if trips > 1 else ():
             shown = scores[first : first + each]

@@ -6,12 +6,16 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from sidestep.core.fleet_replay import FleetReplay
 from sidestep.core.replay import GridReplay
 from sidestep.experiments.agents import AgentVariant, forgets_map, new_agent
+from sidestep.experiments.fleets import FleetSetup
 from sidestep.experiments.plugins import explained, seeded_globals
 from sidestep.experiments.sweep import describe
 from sidestep.experiments.worlds import WorldVariant
 from sidestep.simulation.trips import TripResult
+
+Recording = GridReplay | FleetReplay
 
 BATCH_SECONDS = 0.25
 WARM_UP_STEPS = 10
@@ -27,7 +31,7 @@ class Run(NamedTuple):
 
     @property
     def trip_count(self) -> int:
-        return int(self.world.settings["trips"])
+        return self.world.trip_count
 
 
 class Row(NamedTuple):
@@ -81,12 +85,20 @@ class _Setup:
         trips = itertools.islice(self.trips, count)
         return self.simulation.results(self.agent, trips, forget_map=self.forget_map)
 
+    def record(self, trip: int) -> tuple[TripResult, GridReplay]:
+        """The agent first makes the trips before, to know what it knew then."""
+        for _ in self.results(trip):
+            pass
+        return self.simulation.record(
+            self.agent, next(self.trips), number=trip, forget_map=self.forget_map
+        )
+
 
 @contextlib.contextmanager
-def _set_up(run: Run, max_steps: int | None = None) -> Iterator[_Setup]:
+def _set_up(run: Run, max_steps: int | None = None) -> Iterator[_Setup | FleetSetup]:
     is_plugged = run.world.plugins or run.agent.plugins
     with explained(str(run)), seeded_globals(run.seed) if is_plugged else contextlib.nullcontext():
-        yield _Setup(run, max_steps)
+        yield FleetSetup(*run, max_steps) if run.world.settings["fleet"] else _Setup(run, max_steps)
 
 
 def batches(number: int, run: Run) -> Iterator[TripBatch]:
@@ -101,16 +113,16 @@ def batches(number: int, run: Run) -> Iterator[TripBatch]:
                 rows, due = [], time.monotonic() + BATCH_SECONDS
 
 
-def record(run: Run, trip: int) -> tuple[TripResult, GridReplay]:
-    """Make a trip again. The agent first makes those before it, to know what it knew then."""
+def record(run: Run, trip: int) -> tuple[TripResult, Recording]:
+    """Make a trip again."""
     with _set_up(run) as setup:
-        for _ in setup.results(trip):
-            pass
-        result, replay = setup.simulation.record(
-            setup.agent, next(setup.trips), number=trip, forget_map=setup.forget_map
-        )
-    replay.title, replay.seed = run.agent.name, run.seed
-    replay.world = f"{run.world.name} ({describe(run.world.settings['map'])})"
+        result, replay = setup.record(trip)
+    replay.title = run.agent.name
+    world = f"{run.world.name} ({describe(run.world.settings['map'])})"
+    if isinstance(replay, FleetReplay):
+        replay.subtitle = f"{world}, seed {run.seed}, until the end of trip {trip}"
+    else:
+        replay.world, replay.seed = world, run.seed
     return result, replay
 
 
@@ -119,7 +131,8 @@ def smoke_test(runs: Iterable[Run]) -> None:
     kinds: dict[tuple[str, bool], Run] = {}
     for run in runs:
         has_costs = run.world.costs is not None  # which not every explorer can plan with
-        if run.agent.needs_smoke_test or (has_costs and run.agent.settings["explorer"]):
+        is_fleet = run.world.settings["fleet"] is not None
+        if is_fleet or run.agent.needs_smoke_test or (has_costs and run.agent.settings["explorer"]):
             kinds.setdefault((run.agent.name, has_costs), run)
     doubtful = kinds.values()
     for run in doubtful:

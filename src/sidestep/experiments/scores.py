@@ -14,11 +14,11 @@ from sidestep.experiments.database import Database
 from sidestep.experiments.experiment import Experiment
 from sidestep.experiments.runs import Row, as_row
 from sidestep.experiments.statistics import (
-    MEASURES,
     Estimate,
     by_measure,
     estimate,
     estimates,
+    fleet_measure,
     summarise_run,
 )
 from sidestep.simulation.trips import TripResult
@@ -63,7 +63,7 @@ class Score:
 
     def minus(self, other: "Score") -> dict[str, Estimate]:
         """The differences from another agent, paired by seed."""
-        return {key: estimate(self.per_seed[key] - other.per_seed[key]) for key in MEASURES}
+        return {key: estimate(self.per_seed[key] - other.per_seed[key]) for key in self.per_seed}
 
 
 def read_scores(experiment: Experiment, database: Database) -> dict[tuple[str, str], Score]:
@@ -71,8 +71,10 @@ def read_scores(experiment: Experiment, database: Database) -> dict[tuple[str, s
     for index, (world, agent) in enumerate(itertools.product(experiment.worlds, experiment.agents)):
         settings = experiment.worlds[world].settings
         runs = range(index * len(seeds), (index + 1) * len(seeds))
-        counted = range(settings["practice"], settings["trips"])
+        counted = experiment.worlds[world].counted_trips
         summaries = [summarise_run(database, run, counted) for run in runs]
+        for summary in summaries if settings["fleet"] else ():
+            summary |= fleet_measure(summary, settings["fleet"], is_endless=not settings["scen"])
         timeouts, unreachable = (
             sum(round(summary[key] * len(counted)) for summary in summaries)
             for key in ("timeout", "unreachable")

@@ -9,11 +9,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sidestep.agent.design import EXPLORERS, MOST_CAUTION, PREDICTORS
+from sidestep.agent.fleet import MAX_EFFORT
 from sidestep.avoid.built_in import AGENTS
 from sidestep.avoid.learning import Learning
 from sidestep.core import checks
 from sidestep.core.errors import SidestepError
-from sidestep.core.limits import MAX_MOVERS, MAX_SIGHT, MAX_TRIPS
+from sidestep.core.limits import MAX_AGENTS, MAX_MOVERS, MAX_SIGHT, MAX_TRIPS
 from sidestep.core.map import Map, as_map
 from sidestep.experiments.plugins import Plugin, as_plugin, names_a_class
 from sidestep.experiments.source import as_name
@@ -138,11 +139,14 @@ WORLD_SETTINGS = {
     "announce": SettingSpec(checks.flag, False),
     "anonymous": SettingSpec(checks.flag, False),
     "max_steps": SettingSpec(_whole(1, MAX_NUMBER)),
+    "fleet": SettingSpec(_whole(1, MAX_AGENTS)),
+    "heedless": SettingSpec(checks.flag, False),
 }
 AGENT_SETTINGS = {
     "agent": SettingSpec(_among(*AGENTS), pluggable=True),
     "moves": SettingSpec(lambda value, _: checks.move_count(value)),
     "caution": SettingSpec(_real(MOST_CAUTION)),
+    "effort": SettingSpec(_real(MAX_EFFORT)),
     "predictor": SettingSpec(_among(*PREDICTORS), pluggable=True),
     "explorer": SettingSpec(_among(*EXPLORERS), pluggable=True),
     "learning": SettingSpec(_learning),

@@ -30,6 +30,8 @@ MEASURES = {
     "cost_over_shortest": Measure("Cost over shortest", False, (1.0, math.inf)),
     "efficiency": Measure("Efficiency", True, SHARE),
     "steps_per_trip": Measure("Steps per trip", False),
+    "throughput": Measure("Throughput", True),  # this and the next are only a fleet's
+    "sum_of_costs": Measure("Sum of costs", False),
 }
 
 
@@ -70,9 +72,17 @@ def summarise_run(database: Database, run: int, trips: range) -> dict[str, Any]:
     }
 
 
+def fleet_measure(summary: dict[str, Any], agents: int, is_endless: bool) -> dict[str, float]:
+    """By Little's law, goals reached in a step are the agents over the steps that each takes."""
+    if is_endless:
+        return {"throughput": agents * summary["arrived"] / summary["steps_per_trip"]}
+    return {"sum_of_costs": summary["steps"]}
+
+
 def by_measure(summaries: Sequence[dict[str, Any]]) -> dict[str, NDArray[np.float64]]:
     """Each measure, with a value for each run."""
-    return {key: np.array([summary[key] for summary in summaries], float) for key in MEASURES}
+    keys = [key for key in MEASURES if key in summaries[0]]
+    return {key: np.array([summary[key] for summary in summaries], float) for key in keys}
 
 
 def estimates(per_seed: dict[str, NDArray[np.float64]]) -> dict[str, Estimate]:

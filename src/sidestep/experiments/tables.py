@@ -53,7 +53,8 @@ def difference_rows(experiment: Experiment, scores: Scores) -> list[dict[str, An
 
 def write_rows(path: Path, rows: list[dict[str, Any]]) -> None:
     if rows:
-        write_csv(path, list(rows[0]), (row.values() for row in rows))
+        columns = list(dict.fromkeys(key for row in rows for key in row))
+        write_csv(path, columns, (map(row.get, columns) for row in rows))
 
 
 def _labels(experiment: Experiment) -> dict[tuple[str, str], dict[str, Any]]:

@@ -38,5 +38,6 @@ def number_text(value: float, key: str, signed: bool = False) -> str:
     if key == "clean":
         nearly_all = 0.999 < abs(value) < 1  # rounding must not hide a failure
         return format(math.copysign(0.999, value) if nearly_all else value, f"{sign}.1%")
-    decimals = 3 if key in ("cost_over_shortest", "efficiency") else 0 if abs(value) >= 100 else 1
+    is_fine = key in ("cost_over_shortest", "efficiency", "throughput")
+    decimals = 3 if is_fine else 0 if abs(value) >= 100 else 1
     return format(value, f"{sign},.{decimals}f")

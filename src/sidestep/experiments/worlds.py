@@ -15,6 +15,7 @@ from sidestep.core.random import derive_seed
 from sidestep.experiments.plugins import Plugin
 from sidestep.experiments.settings import Variant
 from sidestep.formats.costs import load_costs, with_costs
+from sidestep.simulation.fleet import FleetSimulation
 from sidestep.simulation.places import open_map, start_and_goals
 from sidestep.simulation.simulation import Simulation
 from sidestep.simulation.trips import Trip, random_trips
@@ -41,19 +42,33 @@ class WorldVariant(Variant):
         """Infinite at the walls of one seed's map."""
         return None if self.costs is None else load_costs(self.costs, world)
 
+    @property
+    def trip_count(self) -> int:
+        """In a run. Each agent of a fleet makes `trips`."""
+        return int(self.settings["trips"] * (self.settings["fleet"] or 1))
+
+    @property
+    def counted_trips(self) -> range:
+        return range(self.settings["practice"] * (self.settings["fleet"] or 1), self.trip_count)
+
     def simulation(self, seed: int, max_steps: int | None = None) -> Simulation:
+        return Simulation(**self._arguments(seed, max_steps))
+
+    def fleet_simulation(self, seed: int, max_steps: int | None = None) -> FleetSimulation:
+        agents: Any = self.problems or self.settings["fleet"]
+        heedless = self.settings["heedless"]
+        return FleetSimulation(agents=agents, heedless=heedless, **self._arguments(seed, max_steps))
+
+    def _arguments(self, seed: int, max_steps: int | None) -> dict[str, Any]:
         settings, habit, world = self.settings, self.settings["habit"], self.map_for(seed)
-        options = {key: settings[key] for key in ("sight", "occlusion", "announce", "anonymous")}
-        if self.costs is not None:
-            options["costs"] = self.costs_on(world)
-        return Simulation(
-            world,
-            settings["movers"],
-            habit.new(seed=seed) if isinstance(habit, Plugin) else habit,
-            max_steps=max_steps or settings["max_steps"],
-            seed=seed,
-            **options,
-        )
+        keys = "movers", "sight", "occlusion", "announce", "anonymous"
+        return {key: settings[key] for key in keys} | {
+            "world": world,
+            "habit": habit.new(seed=seed) if isinstance(habit, Plugin) else habit,
+            "costs": self.costs_on(world),
+            "max_steps": max_steps or settings["max_steps"],
+            "seed": seed,
+        }
 
     def trips(self, world: Map, seed: int) -> Iterator[Trip]:
         """From the scenario, the places given or marked on the map, or else drawn at random."""

@@ -1,8 +1,8 @@
 """Replays as GIF and PNG files."""
 
 import math
-from collections.abc import Sequence
-from typing import BinaryIO
+from collections.abc import Callable, Collection, Sequence
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
 from PIL import GifImagePlugin, Image
@@ -18,16 +18,27 @@ _KEEP_LAST_FRAME = 1  # a GIF's disposal method
 _TRAILER = b";"
 
 
-def write_png(scenes: Sequence[Scene], file: BinaryIO) -> None:
-    last_step = max(scene.last_step for scene in scenes)
-    _image(Sheet(scenes).draw(last_step)).save(file, "png")
+class Film(NamedTuple):
+    draw: Callable[[int], Pixels]  # takes the steps in order
+    last_step: int
+    events: Collection[int] = ()  # steps to dwell on
 
 
-def write_gif(scenes: Sequence[Scene], file: BinaryIO) -> None:
+def film_of(scenes: Sequence[Scene]) -> Film:
+    events = [step for scene in scenes for step in scene.replay.collisions]
+    events += [scene.proof_begins for scene in scenes if scene.proof_begins]
+    return Film(Sheet(scenes).draw, max(scene.last_step for scene in scenes), events)
+
+
+def write_png(film: Film, file: BinaryIO) -> None:
+    _image(film.draw(film.last_step)).save(file, "png")
+
+
+def write_gif(film: Film, file: BinaryIO) -> None:
     """Write each frame as it is drawn, since Pillow's `save` would hold them all in memory."""
-    sheet, previous = Sheet(scenes), None
-    for step, milliseconds in _schedule(scenes).items():
-        pixels = sheet.draw(step)
+    previous = None
+    for step, milliseconds in _schedule(film).items():
+        pixels = film.draw(step)
         if previous is None:
             file.writelines(GifImagePlugin.getheader(_image(pixels), info={"loop": 0})[0])
         changes, corner = (pixels, (0, 0)) if previous is None else _changes(previous, pixels)
@@ -38,14 +49,12 @@ def write_gif(scenes: Sequence[Scene], file: BinaryIO) -> None:
     file.write(_TRAILER)
 
 
-def _schedule(scenes: Sequence[Scene]) -> dict[int, int]:
+def _schedule(film: Film) -> dict[int, int]:
     """The steps to show, in order, with the milliseconds that each stays."""
-    last_step = max(scene.last_step for scene in scenes)
-    stride = max(1, math.ceil(last_step / (MAX_FRAMES - 1)))
-    durations = dict.fromkeys(range(0, last_step, stride), _STEP_MS)
-    durations |= {step: _EVENT_MS for scene in scenes for step in scene.replay.collisions}
-    durations |= {scene.proof_begins: _EVENT_MS for scene in scenes if scene.proof_begins}
-    durations[last_step] = _LAST_MS
+    stride = max(1, math.ceil(film.last_step / (MAX_FRAMES - 1)))
+    durations = dict.fromkeys(range(0, film.last_step, stride), _STEP_MS)
+    durations |= dict.fromkeys(film.events, _EVENT_MS)
+    durations[film.last_step] = _LAST_MS
     return dict(sorted(durations.items()))
 
 

@@ -3,12 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from html import escape
+from typing import Any
 
 from sidestep.core.errors import file_error
 from sidestep.core.files import AnyPath, as_path, atomic_write, check_writable
+from sidestep.core.fleet_replay import FleetReplay
 from sidestep.core.replay import Replay
 from sidestep.render.player import player_page
 from sidestep.render.scene import scenes_of
+
+Replays = Replay | FleetReplay | Sequence[Replay | FleetReplay]
 
 SUFFIXES = (".gif", ".png", ".html")
 
@@ -20,19 +24,35 @@ def check_replay_path(path: AnyPath) -> None:
     check_writable(path)
 
 
-def save_replay(replays: Replay | Sequence[Replay], path: AnyPath) -> None:
-    """Write a trip, or two together, as an animated GIF, a PNG of its end, or an HTML player."""
+def save_replay(replays: Replays, path: AnyPath) -> None:
+    """Write a trip, two together or a fleet's run, as a GIF, a PNG of its end or an HTML page."""
     from sidestep.render import film  # Pillow is imported only to draw
+    from sidestep.render.fleet import FleetSheet
 
     check_replay_path(path)
-    scenes, suffix = scenes_of(replays), as_path(path).suffix.lower()
+    suffix, fleet = as_path(path).suffix.lower(), _fleet_in(replays)
     with atomic_write(path) as file:
-        if suffix == ".gif":
-            film.write_gif(scenes, file)
-        elif suffix == ".png":
-            film.write_png(scenes, file)
+        if suffix == ".html":
+            file.write(_page(replays).encode())
+            return
+        write = film.write_gif if suffix == ".gif" else film.write_png
+        if fleet:
+            write(film.Film(FleetSheet(fleet).draw, len(fleet.frames) - 1), file)
         else:
-            file.write(player_page(scenes).encode())
+            write(film.film_of(scenes_of(replays)), file)
+
+
+def _fleet_in(replays: Any) -> FleetReplay | None:
+    is_one = isinstance(replays, list | tuple) and len(replays) == 1
+    replay = replays[0] if is_one else replays
+    return replay if isinstance(replay, FleetReplay) else None
+
+
+def _page(replays: Replays) -> str:
+    from sidestep.render.fleet import fleet_page
+
+    fleet = _fleet_in(replays)
+    return fleet_page(fleet) if fleet else player_page(scenes_of(replays))
 
 
 @dataclass(frozen=True)
@@ -48,6 +68,6 @@ class InlinePage:
         )
 
 
-def show(replays: Replay | Sequence[Replay]) -> InlinePage:
+def show(replays: Replays) -> InlinePage:
     """The HTML player, for the last line of a notebook's cell."""
-    return InlinePage(player_page(scenes_of(replays)))
+    return InlinePage(_page(replays))

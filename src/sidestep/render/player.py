@@ -1,9 +1,6 @@
 """The HTML player: a scene's data, packed into one page with the scripts in `assets/`."""
 
 import base64
-import gzip
-import io
-import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -11,7 +8,7 @@ import numpy as np
 
 from sidestep.core.replay import CERTAIN, Rows, shared_tail
 from sidestep.render import captions, style
-from sidestep.render.markup import asset, page
+from sidestep.render.markup import packed_page
 from sidestep.render.scene import Scene, joint_legend
 
 MAX_MOVER_STEPS = 3_000_000  # past this, a page leaves out the movers that stay farthest away
@@ -20,23 +17,12 @@ _CHANCE_UNIT = 200  # a forecast's chances are kept to half a percent
 
 
 def player_page(scenes: Sequence[Scene]) -> str:
-    """Names travel inside the packed data, and the scripts only ever show them as text."""
-    packed = io.BytesIO()
-    with gzip.GzipFile(fileobj=packed, mode="wb", compresslevel=5, mtime=0) as stream:
-        for line in _lines(scenes):
-            stream.write(json.dumps(line, separators=(",", ":")).encode() + b"\n")
-    scripts = "\n".join(map(asset, _SCRIPTS))
-    body = f"""{asset("player.html")}
-<script id="data" type="application/gzip">{base64.b64encode(packed.getvalue()).decode()}</script>
-<script type="module">
-{scripts}</script>"""
-    return page(_page_title(scenes), "player.css", body)
+    return packed_page(_page_title(scenes), "player.html", _SCRIPTS, _lines(scenes))
 
 
 def _page_title(scenes: Sequence[Scene]) -> str:
     agents = " and ".join(str(scene.replay.title or "Replay") for scene in scenes)
-    title = f"{agents}: {captions.subtitle(scenes[0])}".rstrip(": ")
-    return title.encode(errors="replace").decode()  # a file's name may hold stray bytes
+    return f"{agents}: {captions.subtitle(scenes[0])}".rstrip(": ")
 
 
 def _lines(scenes: Sequence[Scene]) -> Iterator[Any]:

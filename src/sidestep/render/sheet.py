@@ -98,7 +98,9 @@ class Sheet:
             top += (card.height + _MARGIN) * stacked
             left += (card.width + _MARGIN) * (not stacked)
         height, width = np.max([(y.stop, x.stop) for y, x in self._areas], axis=0) + _MARGIN
-        self._background = np.vstack([blank(width, height), _legend(joint_legend(scenes), width)])
+        self._background = np.vstack(
+            [blank(width, height), legend_strip(joint_legend(scenes), width)]
+        )
 
     def draw(self, step: int) -> Pixels:
         pixels = self._background.copy()
@@ -120,7 +122,7 @@ def _crisp(scale: float) -> float:
     return math.floor(scale) if math.floor(scale) > 0.85 * scale else scale
 
 
-def _legend(keys: Sequence[LegendEntry], width: int) -> Pixels:
+def legend_strip(keys: Sequence[LegendEntry], width: int) -> Pixels:
     lines, left = [], width
     for shape, ink, label in keys:
         if left + 22 + text_width(label) > width - _MARGIN:

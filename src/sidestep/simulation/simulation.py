@@ -11,7 +11,6 @@ from sidestep.core.errors import SidestepError
 from sidestep.core.replay import GridReplay
 from sidestep.simulation.journey import Journey
 from sidestep.simulation.recording import record_journey
-from sidestep.simulation.shortest import Yardstick
 from sidestep.simulation.stepped_world import MAX_NUMBER, SteppedWorld
 from sidestep.simulation.trips import Trip, TripResult
 
@@ -69,6 +68,4 @@ class Simulation(SteppedWorld):
 
     def _result(self, journey: Journey) -> TripResult:
         self.seconds += journey.seconds
-        if journey.moves not in self._yardsticks:
-            self._yardsticks[journey.moves] = Yardstick(self.map, journey.moves, self.costs)
-        return journey.result(self._yardsticks[journey.moves].cost(journey.start, journey.goals))
+        return journey.result(self.shortest(journey.start, journey.goals, journey.moves))

@@ -107,6 +107,12 @@ class SteppedWorld:
         self._require_trip()
         return mover_cells(self.world.crowd)
 
+    def shortest(self, start: Cell, goals: tuple[Cell, ...], moves: int) -> float:
+        """The least cost of a trip, with the map known and no movers."""
+        if moves not in self._yardsticks:
+            self._yardsticks[moves] = Yardstick(self.map, moves, self.costs)
+        return self._yardsticks[moves].cost(start, goals)
+
     def _require_trip(self) -> None:
         if self.world.sight.observer["x"] == NOWHERE:
             raise SidestepError("no trip has begun: call `begin(start)` first")

@@ -16,6 +16,8 @@ SHOWN = {
     "clean": "Arrived with\nno collision",
     "collisions_per_1000_trips": "Collisions per\n1000 trips",
     "cost_over_shortest": "Cost over\nshortest",
+    "throughput": "Throughput",
+    "sum_of_costs": "Sum of\ncosts",
 }
 
 
@@ -63,11 +65,12 @@ def _print_scores(comparison: "Comparison") -> None:
     experiment = comparison.experiment
     for world in experiment.worlds:
         table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
-        for label in ("Agent", "Failures", *SHOWN.values()):
+        shown = [key for key in SHOWN if key in comparison.scores[world, experiment.baseline].means]
+        for label in ("Agent", "Failures", *(SHOWN[key] for key in shown)):
             table.add_column(label, overflow="fold")
         for agent in experiment.agents:
             score = comparison.scores[world, agent]
-            cells = measure_cells({key: score.means[key] for key in SHOWN}, score.failures > 0)
+            cells = measure_cells({key: score.means[key] for key in shown}, score.failures > 0)
             two_lines = (cell.replace(" (", "\n(") for cell in cells.values())
             table.add_row(agent, failure_cell(score), *two_lines)
         output.print(world, style="bold")

@@ -215,7 +215,7 @@ function fillLegend(style) {
   }
 }
 
-const { style, trips } = await unpack(byId("data").textContent);
+const { style, trips } = await unpack();
 for (const [ink, colour] of Object.entries(style.inks)) {
   document.documentElement.style.setProperty(`--${ink}`, colour);
 }

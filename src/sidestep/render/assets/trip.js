@@ -2,16 +2,9 @@
 
 const FREE = 0, BLOCKED = 1, UNSEEN = -1;
 
-function bytesOf(base64) {
-  const text = atob(base64), bytes = new Uint8Array(text.length);
-  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
-  return bytes;
-}
-
-/** The page's style and trips, from gzipped lines of JSON. */
-async function unpack(base64) {
-  const stream = new Blob([bytesOf(base64)]).stream().pipeThrough(new DecompressionStream("gzip"));
-  const lines = (await new Response(stream).text()).trimEnd().split("\n").reverse();
+/** The page's style and trips. */
+async function unpack() {
+  const lines = (await readLines()).reverse();
   const next = () => JSON.parse(lines.pop());
   const style = next(), trips = [];
   while (lines.length) trips.push(new Trip(next(), next));

@@ -1,0 +1,1 @@
+"""The next moves of many agents at once, with no conflict among them."""

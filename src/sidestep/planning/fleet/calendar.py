@@ -1,0 +1,73 @@
+"""An open list for keys that rise in small steps: a calendar queue (Brown, 1988).
+
+A key goes in the bucket of its remainder, like a date in a diary that serves for every year. A
+fleet's searches start afresh and take most of what they add, which suits this better than a heap.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from sidestep.jit.kernels import Array, Record, inline, new_record, record_type
+from sidestep.jit.memory import lazy_zeros
+
+YEAR = 1024
+END = 0  # of a bucket's list; that entry is not used
+NEVER = 2**62
+
+ENTRY = record_type(key=np.int64, cell=np.int32, below=np.int32)
+CALENDAR_STATE = record_type(
+    today=np.int64,  # the last key taken. None below it may be added
+    added=np.int64,
+    waiting=np.int64,
+    buckets=(np.int32, YEAR),
+)
+
+
+class Calendar(NamedTuple):
+    state: Record
+    entries: Array  # ENTRY
+
+
+def new_calendar(most: int) -> Calendar:
+    """`most` is the number of cells that can be added between one emptying and the next."""
+    return Calendar(new_record(CALENDAR_STATE), lazy_zeros(most + 1, ENTRY))
+
+
+@inline
+def empty(calendar: Calendar) -> None:
+    state = calendar.state
+    state.today = state.added = state.waiting = 0
+    for day in range(YEAR):
+        state.buckets[day] = END
+
+
+@inline
+def add(calendar: Calendar, cell: int, key: int) -> None:
+    state, day = calendar.state, np.uint64(key & YEAR - 1)
+    state.added, state.waiting = state.added + 1, state.waiting + 1
+    entry = calendar.entries[np.uint64(state.added)]
+    entry.key, entry.cell, entry.below = key, cell, state.buckets[day]
+    state.buckets[day] = state.added
+
+
+@inline
+def take(calendar: Calendar) -> int:
+    """A cell with the least key, which becomes `today`. One must be waiting."""
+    state, entries = calendar
+    while True:
+        soonest = NEVER
+        for key in range(state.today, state.today + YEAR):
+            day, above = np.uint64(key & YEAR - 1), END
+            index = state.buckets[day]
+            while index != END:
+                entry = entries[np.uint64(index)]
+                if entry.key == key:
+                    if above == END:
+                        state.buckets[day] = entry.below
+                    else:
+                        entries[above].below = entry.below
+                    state.today, state.waiting = key, state.waiting - 1
+                    return int(np.int64(entry.cell))
+                soonest, above, index = min(soonest, entry.key), index, entry.below
+        state.today = soonest  # a year has passed with nothing due
