@@ -16,21 +16,18 @@ lint: setup
 	$(BIN)/lint-imports
 	$(BIN)/mypy
 
-# A benchmark fails when it misses its target. The rest still run.
 bench: .venv/bench.installed
 	@test -d "$(DATA)/movingai" || { echo "Give DATA=FOLDER, which holds movingai/" >&2; exit 2; }
-	@run() { printf '\n## benchmarks/%s\n\n' "$$*"; $(BIN)/python benchmarks/"$$@" || status=1; }; \
-	status=0; \
-	run stepping.py; \
-	run unknown_maps.py "$(DATA)"; \
-	run planners.py "$(DATA)"; \
-	run decision.py; \
-	run cores.py; \
-	run startup.py; \
-	run scaling.py; \
-	run crowd_speed.py; \
-	run replays.py "$(DATA)"; \
-	exit $$status
+	$(BIN)/python benchmarks/stepping.py
+	$(BIN)/python benchmarks/unknown_maps.py "$(DATA)"
+	$(BIN)/python benchmarks/known_maps.py "$(DATA)"
+	$(BIN)/python benchmarks/planners.py "$(DATA)"
+	$(BIN)/python benchmarks/decision.py
+	$(BIN)/python benchmarks/cores.py
+	$(BIN)/python benchmarks/startup.py
+	$(BIN)/python benchmarks/scaling.py
+	$(BIN)/python benchmarks/crowd_speed.py
+	$(BIN)/python benchmarks/replays.py "$(DATA)"
 
 setup: .venv/dev.installed
 

@@ -1,4 +1,4 @@
-"""D* Lite (Koenig and Likhachev, 2002) as an explorer, to measure the built-in MPAA* against.
+"""D* Lite (Koenig and Likhachev, 2002) as a planner, to measure the built-in MPAA* against.
 
 It has the paper's optimised main loop, an indexed binary heap, and both parts of a key in one
 integer. It takes one goal.
@@ -11,14 +11,24 @@ import numpy as np
 
 from sidestep.core.grid import FIRST_DIAGONAL, REST
 from sidestep.jit.kernels import Array, Record, component, inline, kernel, new_record, record_type
-from sidestep.mapping.costmap import GOAL, WALL, Costmap, can_move, cell_at, neighbour, position_of
+from sidestep.mapping.costmap import (
+    WALL,
+    Costmap,
+    can_move,
+    cell_at,
+    logged_cell,
+    neighbour,
+    position_of,
+)
 from sidestep.planning.incremental import DIAGONAL, STRAIGHT
 
 NO_WAY = 2**30
 ABSENT = 0  # the heap counts from 1
 NODE = record_type(g=np.int32, rhs=np.int32, slot=np.int32)
 ENTRY = record_type(key=np.int64, cell=np.int64)
-STATE = record_type(size=np.int64, km=np.int64, start=np.int64, expansions=np.int64)
+STATE = record_type(
+    size=np.int64, km=np.int64, start=np.int64, goal=np.int64, read=np.int64, expansions=np.int64
+)
 
 
 @component
@@ -27,16 +37,18 @@ class DStarLite(NamedTuple):
     nodes: Array  # NODE [cell]
     heap: Array  # ENTRY
 
-    def restart(self, costmap: Costmap) -> None:
+    def set_goals(self, costmap: Costmap, goals: Array) -> None:
         for node in self.nodes:
             node.g, node.rhs, node.slot = NO_WAY, NO_WAY, ABSENT
-        self.state.size = self.state.km = self.state.start = costmap.state.change_count = 0
+        self.state.size = self.state.km = self.state.start = 0
+        self.state.goal = cell_at(costmap.state, goals[0, 0], goals[0, 1])
+        self.state.read = costmap.state.logged
 
     def revise(self, costmap: Costmap) -> None:
         """Changes wait for `cost_to_go`, as keys depend on where the agent is."""
 
     def cost_to_go(self, costmap: Costmap, cell: int) -> float:
-        if not self.state.start or costmap.state.change_count:
+        if not self.state.start or self.state.read != costmap.state.logged:
             _take_changes(self, costmap, cell)
             _compute_shortest_path(self, costmap)
         rhs = self.nodes[cell].rhs
@@ -75,7 +87,7 @@ def _best_successor(search: DStarLite, costmap: Costmap, cell: int) -> tuple[int
     least, best = NO_WAY, REST
     for move in range(1, costmap.state.moves + 1):
         through = search.nodes[neighbour(costmap.state, cell, move)].g + _cost(move)
-        if through < least and can_move(costmap, cell, move, WALL):
+        if through < least and can_move(costmap, cell, move):
             least, best = through, move
     return least, best
 
@@ -84,7 +96,7 @@ def _best_successor(search: DStarLite, costmap: Costmap, cell: int) -> tuple[int
 def _recompute_rhs(search: DStarLite, costmap: Costmap, cell: int) -> None:
     if costmap.flags[cell] & WALL:
         search.nodes[cell].rhs = NO_WAY
-    elif not costmap.flags[cell] & GOAL:
+    elif cell != search.state.goal:
         search.nodes[cell].rhs = _best_successor(search, costmap, cell)[0]
     _update_vertex(search, costmap, cell)
 
@@ -95,13 +107,13 @@ def _take_changes(search: DStarLite, costmap: Costmap, start: int) -> None:
     if last:
         search.state.km += _h(costmap, last, start)
     else:
-        goal = cell_at(costmap.state, costmap.state.goal_left, costmap.state.goal_top)
-        search.nodes[goal].rhs = 0
-        _update_vertex(search, costmap, goal)
-    for index in range(costmap.state.change_count):
-        for move in range(FIRST_DIAGONAL if costmap.state.moves == 4 else FIRST_DIAGONAL + 4):
-            _recompute_rhs(search, costmap, neighbour(costmap.state, costmap.changes[index], move))
-    costmap.state.change_count = 0
+        search.nodes[search.state.goal].rhs = 0
+        _update_vertex(search, costmap, search.state.goal)
+    for number in range(search.state.read, costmap.state.logged):
+        changed = logged_cell(costmap.state, number)
+        for move in range(costmap.state.moves + 1):
+            _recompute_rhs(search, costmap, neighbour(costmap.state, changed, move))
+    search.state.read = costmap.state.logged
 
 
 @kernel
@@ -121,7 +133,7 @@ def _compute_shortest_path(search: DStarLite, costmap: Costmap) -> None:
         _update_vertex(search, costmap, cell)
         for move in range(1, costmap.state.moves + 1):
             near = neighbour(costmap.state, cell, move)
-            if not can_move(costmap, cell, move, WALL):
+            if not can_move(costmap, cell, move):
                 continue
             if lowered and node.g + _cost(move) < nodes[near].rhs:
                 nodes[near].rhs = node.g + _cost(move)

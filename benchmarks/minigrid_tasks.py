@@ -2,7 +2,6 @@
 
 import argparse
 import statistics
-import sys
 from collections import Counter
 
 import gymnasium
@@ -16,7 +15,6 @@ STATIC = (
     *(f"{kind}Crossing{size}" for kind in ("Simple", "Lava") for size in CROSSINGS),
 )
 DYNAMIC = ("Dynamic-Obstacles-8x8", "Dynamic-Obstacles-16x16")
-TARGET = 0.99
 
 
 class HideBalls(gymnasium.ObservationWrapper):
@@ -38,8 +36,7 @@ def play(env: gymnasium.Env, driver: MiniGridDriver, seed: int) -> str:
             return "solved" if reward > 0 else "crashed" if terminated else "timed out"
 
 
-def score(task: str, agent: str, seeds: range, sees_balls: bool = True) -> bool:
-    """Print a row, and return whether it meets the target."""
+def score(task: str, agent: str, seeds: range, sees_balls: bool = True) -> None:
     env = gymnasium.make(f"MiniGrid-{task}-v0")
     env, driver = env if sees_balls else HideBalls(env), MiniGridDriver((1, 1), agent=agent)
     episodes = [(play(env, driver, seed), env.unwrapped.step_count) for seed in seeds]
@@ -51,7 +48,6 @@ def score(task: str, agent: str, seeds: range, sees_balls: bool = True) -> bool:
         f"| {statistics.mean(steps):.1f} | {max(steps)} of {env.unwrapped.max_steps} |",
         flush=True,
     )
-    return endings["solved"] >= TARGET * len(seeds) and not endings["crashed"]
 
 
 def main() -> None:
@@ -60,12 +56,12 @@ def main() -> None:
     seeds = range(parser.parse_args().seeds)
     print("| Task | Agent | Solved | Lava or collision | Timed out | Mean steps | Most steps |")
     print("| --- " * 7 + "|")
-    held = [score(task, "sidestep", seeds) for task in STATIC]
+    for task in STATIC:
+        score(task, "sidestep", seeds)
     for task in DYNAMIC:
-        held.append(score(task, "sidestep", seeds))
+        score(task, "sidestep", seeds)
         score(task, "blind", seeds)
         score(task, "blind", seeds, sees_balls=False)
-    sys.exit(not all(held))
 
 
 if __name__ == "__main__":

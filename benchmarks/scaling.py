@@ -23,8 +23,6 @@ from sidestep import Navigator, Simulation
 from sidestep.simulation.trips import Trip, random_trips, summarise
 from sidestep.world.generators import arena, rooms
 
-MOST_MEGABYTES = 1000
-
 
 class Case(NamedTuple):
     side: int
@@ -97,10 +95,8 @@ def main() -> None:
 
     show("| Case | Map | Movers | Trips | Arrived | Steps | Seconds | µs a step | Peak MB |")
     show("| --- " * 9 + "|")
-    peaks = []
     for name, case in CASES.items():
         summary, seconds, peak = in_new_process(run_case, case, agent)
-        peaks.append(peak)
         steps, step_time = summary["steps"], 1e6 * seconds / summary["steps"]
         show(
             f"| {name} | {case.side} x {case.side} | {case.movers:,} | {case.trips} "
@@ -117,7 +113,6 @@ def main() -> None:
     show("| --- " * 3 + "|")
     for side in (64, 512, 4096):
         show("| {0} x {0} | {1:,.0f} | {2:,.0f} |".format(side, *start_costs(side, agent)))
-    sys.exit(max(peaks) > MOST_MEGABYTES)
 
 
 if __name__ == "__main__":

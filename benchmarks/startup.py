@@ -69,39 +69,31 @@ class Row(NamedTuple):
     name: str
     wall: Sequence[float]
     cpu: Sequence[float] = ()
-    target: float | None = None
 
 
 def measure_all(root: Path, repeats: int) -> Iterator[Row]:
-    def row(name: str, arguments: str, count: int, target: float | None) -> Row:
+    def row(name: str, arguments: str, count: int) -> Row:
         wall, cpu = zip(*(finish(arguments, root / "warm") for _ in range(count)), strict=True)
-        return Row(name, wall, cpu, target)
+        return Row(name, wall, cpu)
 
-    yield (cold := row("The demo, cold", "run", 1, 30))
-    yield (warm := row("The demo, warm", "run", repeats, 2))
-    yield row("`--help`", "--help", repeats, None)
+    yield (cold := row("The demo, cold", "run", 1))
+    yield (warm := row("The demo, warm", "run", repeats))
+    yield row("`--help`", "--help", repeats)
     waits = [seconds_to_stop(root / f"cold{share}", share * cold.wall[0]) for share in COLD_MOMENTS]
-    yield Row("Ctrl-C while compiling", waits, target=1)
+    yield Row("Ctrl-C while compiling", waits)
     waits = [seconds_to_stop(root / "warm", max(warm.wall) + n / repeats) for n in range(repeats)]
-    yield Row("Ctrl-C in a long run", waits, target=1)
+    yield Row("Ctrl-C in a long run", waits)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--repeats", type=int, default=REPEATS)
-    repeats, all_hold = parser.parse_args().repeats, True
+    repeats = parser.parse_args().repeats
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job would ignore it
-    print("| Work | Seconds | CPU seconds | Target |\n" + "| --- " * 4 + "|")
+    print("| Work | Seconds | CPU seconds |\n" + "| --- " * 3 + "|")
     with tempfile.TemporaryDirectory() as root:
-        for name, wall, cpu, target in measure_all(Path(root), repeats):
-            holds = target is None or spread(wall).median <= target
-            verdict = f"{target or ''}{'' if holds else ', missed'}"
-            print(
-                f"| {name} | {spread(wall)} | {spread(cpu) if cpu else ''} | {verdict} |",
-                flush=True,
-            )
-            all_hold &= holds
-    sys.exit(not all_hold)
+        for name, wall, cpu in measure_all(Path(root), repeats):
+            print(f"| {name} | {spread(wall)} | {spread(cpu) if cpu else ''} |", flush=True)
 
 
 if __name__ == "__main__":

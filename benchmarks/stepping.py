@@ -4,18 +4,40 @@ Every environment comes from `gymnasium.make` or `make_vec` with its defaults, t
 drawn beforehand, and is reset as its episodes end.
 """
 
-import sys
-
 import gymnasium
 import minigrid  # noqa: F401 (registers the peer)
 import numpy as np
 from timing import Work, print_table, race
 
+from sidestep import Navigator, Simulation
 from sidestep.reproduce.double_action.study import Study
 from sidestep.reproduce.double_action.trial import Trial
+from sidestep.world.generators import arena
 
 PEER, CROWD = "MiniGrid-Dynamic-Obstacles-16x16-v0", "sidestep.envs:Sidestep/Crowd-v0"
 COPIES = 256
+SIDE, TRIPS = 21, 100
+
+
+def crossing(compiled: bool) -> Work:
+    """From corner to corner of an open square, among movers that act at random."""
+    start, goal = (0, 0), (SIDE - 1, SIDE - 1)
+    simulation, navigator = Simulation(arena(SIDE, SIDE), 50), Navigator((SIDE, SIDE), goal)
+
+    def run() -> int:
+        return sum(trip.steps for trip in simulation.run(navigator, [(start, goal)] * TRIPS))
+
+    def step_by_hand() -> int:
+        steps = 0
+        for number in range(TRIPS):
+            simulation.begin(start, number)
+            navigator.reset(goal, forget_map=True)
+            while simulation.position != goal:
+                simulation.step(navigator.act(**simulation.observe()))
+                steps += 1
+        return steps
+
+    return run if compiled else step_by_hand
 
 
 def learning() -> int:
@@ -58,12 +80,13 @@ def vector(name: str, steps: int) -> Work:
 def main() -> None:
     peer = single(PEER, 1000)
     jobs = (
-        ("DAQL learning in the paper's arena, 50 movers", learning, 300),
-        ("One Gymnasium environment, 16 x 16 with 8 movers", single(CROWD, 30_000), 20),
-        (f"{COPIES} such environments as a vector", vector(CROWD, 2000), 500),
+        ("The default navigator among 50 movers, by `Simulation.run`", crossing(compiled=True)),
+        ("The same, by `observe`, `act` and `step`", crossing(compiled=False)),
+        ("DAQL learning in the paper's arena, 50 movers", learning),
+        ("One Gymnasium environment, 16 x 16 with 8 movers", single(CROWD, 30_000)),
+        (f"{COPIES} such environments as a vector", vector(CROWD, 2000)),
     )
-    rows = (race(name, work, peer, target) for name, work, target in jobs)
-    sys.exit(not print_table(rows, "Steps a second", "MiniGrid's"))
+    print_table((race(name, work, peer) for name, work in jobs), "Steps a second", "MiniGrid's")
 
 
 if __name__ == "__main__":

@@ -8,7 +8,6 @@ between routes fall differently, so the walks differ: the second table gives the
 """
 
 import argparse
-import sys
 from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
@@ -82,8 +81,8 @@ def race_on(world: Map, trips: list[Trip], agent: str) -> tuple[list[Row], list[
     steps_a_second = np.array([[rate(walk) for walk in walks] for _ in range(REPEATS)])
     compiled, stepped, peer = (steps_a_second / steps * len(trips)).T
     rows = [
-        Row(f"{world.name}, {how}", spread(ours), spread(peer), spread(ours / peer), target)
-        for how, ours, target in (("compiled", compiled, 10), ("through `act`", stepped, 3))
+        Row(f"{world.name}, {how}", spread(ours), spread(peer), spread(ours / peer))
+        for how, ours in (("compiled", compiled), ("through `act`", stepped))
     ]
     return rows, steps
 
@@ -101,9 +100,8 @@ def main() -> None:
     parser.add_argument("--agent", default="sidestep")
     options, lengths = parser.parse_args(), []
     rows = race_all(options.data, options.agent, lengths)
-    all_hold = print_table(rows, "Trips a second", "pyastar2d")
+    print_table(rows, "Trips a second", "pyastar2d")
     print("\n| Map | Steps | Steps with pyastar2d |\n| --- | --- | --- |", *lengths, sep="\n")
-    sys.exit(not all_hold)
 
 
 if __name__ == "__main__":

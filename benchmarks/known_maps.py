@@ -1,0 +1,66 @@
+"""One route on a known 512 x 512 map, set-up included, beside pyastar2d and tcod.
+
+    python benchmarks/known_maps.py DATA
+
+Each call begins with a boolean array of walls, keeps nothing from the call before, and ends with
+the cells of a shortest route with 4 moves. The problems are those of unknown_maps.py.
+"""
+
+import argparse
+from collections.abc import Callable, Sized
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pyastar2d
+import tcod.path
+from numpy.typing import NDArray
+from timing import REPEATS, rate, spread
+from unknown_maps import LENGTHS, maps_and_trips
+
+from sidestep import Navigator
+from sidestep.core.grid import Cell
+from sidestep.simulation.trips import Trip
+
+Walls = NDArray[np.bool_]
+Finder = Callable[[Walls, Cell, Cell], Sized]
+
+
+def with_sidestep(walls: Walls, start: Cell, goal: Cell) -> Sized:
+    navigator = Navigator(walls, goal)
+    navigator.act(start)
+    return navigator.plan
+
+
+def with_pyastar(walls: Walls, start: Cell, goal: Cell) -> Sized:
+    weights = np.where(walls, np.float32(np.inf), np.float32(1))
+    return pyastar2d.astar_path(weights, start[::-1], goal[::-1], allow_diagonal=False)
+
+
+def with_tcod(walls: Walls, start: Cell, goal: Cell) -> Sized:
+    graph = tcod.path.SimpleGraph(cost=(~walls).view(np.int8), cardinal=1, diagonal=0)
+    finder = tcod.path.Pathfinder(graph)
+    finder.add_root(start[::-1])
+    return finder.path_to(goal[::-1])
+
+
+def route_lengths(find: Finder, walls: Walls, trips: list[Trip]) -> int:
+    return sum(len(find(walls, *trip)) for trip in trips)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("data", type=Path, help="a folder that holds movingai/")
+    print("| Map | Sidestep, ms | pyastar2d | tcod | Times the faster |\n" + "| --- " * 5 + "|")
+    for world, trips in maps_and_trips(parser.parse_args().data, LENGTHS):
+        finders = with_sidestep, with_pyastar, with_tcod
+        works = [partial(route_lengths, find, world.blocked, trips) for find in finders]
+        (cells,) = {work() for work in works}  # all must agree
+        rates = np.array([[rate(work) for work in works] for _ in range(REPEATS)])
+        times = (f"{ms:.2f}" for ms in 1000 * cells / len(trips) / np.median(rates, axis=0))
+        ratio = spread(rates[:, 0] / rates[:, 1:].max(axis=1))
+        print(f"| {world.name} | {' | '.join(times)} | {ratio} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
