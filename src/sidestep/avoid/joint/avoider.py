@@ -27,8 +27,8 @@ class JointAvoider:
         """The number of each agent's move. The window must have been advanced."""
         window, regrets = self.window, router.regrets
         affordable = self._work // (FILLING * len(window.members))  # steps of PIBT for everyone
-        if affordable >= MAX_DEPTH and self._is_end_in_sight(router):
-            window.state["depth"], rollouts = MAX_DEPTH, affordable // MAX_DEPTH
+        if self._is_end_in_sight(router):
+            window.state["depth"], rollouts = MAX_DEPTH, max(affordable // MAX_DEPTH, 1)
         else:
             window.state["depth"], rollouts = min(max(affordable, 1), LOOKAHEAD), 0
         prioritise(window, regrets)
@@ -39,7 +39,8 @@ class JointAvoider:
         return window.members["path"]["moves"][:, 0]
 
     def _is_end_in_sight(self, router: Router) -> bool:
-        """Whether goals hold still, and are all near enough to plan to the end."""
+        """Whether goals hold still, and those not yet on them are few and near enough to plan for."""
         state, lengths = self.window.state, router.flow.routes["length"]
         hold_still = state["turnover"] <= 0.5 and 2 * state["retargeted"] < len(lengths)
-        return bool(hold_still and lengths.max() <= MAX_DEPTH)
+        filling = FILLING * MAX_DEPTH * np.count_nonzero(self.window.members["age"])
+        return bool(hold_still and lengths.max() <= MAX_DEPTH and filling < self._work)

@@ -19,7 +19,7 @@ from sidestep.predict.history import RELATIVE, extend_history
 from sidestep.predict.motion_model import weigh_moves
 from sidestep.predict.tracks import Tracks, pace_of
 
-COLLISION = 400 * STEP  # its price at a caution of 1
+COLLISION = 1000 * STEP  # its price at a caution of 1
 WAIT = 2 * STEP  # after the next step, the most that it costs to be beside a mover
 MEETING = 12 * STEP  # and the cost of being in its way, which may mean backing out of an aisle
 FUTURES, HORIZON = 8, 10  # drawn for each mover, and their steps

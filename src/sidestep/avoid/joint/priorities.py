@@ -33,7 +33,7 @@ def advance(window: Window, regrets: Regrets, grid: Record, cells: Array, goals:
         if cell == member.goal and not member.visited:
             state.turnover += TURNOVER_GAIN * ((not same_goal) - state.turnover)
         state.retargeted += not same_goal and member.goal != 0
-        _count_step(member, cell == member.goal or member.idle, same_goal)
+        _count_step(member, cell == member.goal, same_goal)
         member.visited = cell == goals[agent] or (member.visited and same_goal)
         member.kept = state.depth - 1 if as_planned and same_goal else 0
         for time in range(member.kept):
@@ -43,17 +43,19 @@ def advance(window: Window, regrets: Regrets, grid: Record, cells: Array, goals:
 
 
 @inline
-def _count_step(member: Record, is_content: bool, same_goal: bool) -> None:
-    member.age = 0 if is_content else member.age + 1
-    member.stalled += 1
-    if is_content or not same_goal or member.behind < 0 or member.stalled > LONGEST_STALL:
+def _count_step(member: Record, on_goal: bool, same_goal: bool) -> None:
+    """To regain a goal is no progress: two agents could take turns at that for ever."""
+    member.age = 0 if on_goal or member.idle else member.age + 1
+    member.stalled = max(member.stalled - 1, 0) if on_goal else member.stalled + 1
+    has_gained = member.behind < 0 and not member.visited
+    if has_gained or member.idle or not same_goal or member.stalled > LONGEST_STALL:
         member.behind = member.stalled = 0
 
 
 @kernel
 def prioritise(window: Window, regrets: Regrets) -> None:
     """Of agents that share a goal, each gets there once, and then leaves it to whoever is on it."""
-    members, worst = window.members, 0
+    members, longest, window.state.overdue = window.members, PATIENCE, NOBODY
     for agent in range(len(members)):
         member = members[agent]
         owner = holder(window, member.goal, 0)
@@ -61,5 +63,5 @@ def prioritise(window: Window, regrets: Regrets) -> None:
         member.idle = regrets.patches[agent].width == 0 or (is_taken and member.visited)
         member.passing = window.state.turnover > 0.5 and not member.visited
         member.weight, member.pinned = 1 + IMPATIENCE * member.stalled, False
-        worst = agent if member.stalled > members[worst].stalled else worst
-    window.state.overdue = worst if members[worst].stalled > PATIENCE else NOBODY
+        if member.stalled > longest and member.age > 0:
+            window.state.overdue, longest = agent, member.stalled
