@@ -26,6 +26,7 @@ bench: .venv/bench.installed
 	$(BIN)/python benchmarks/cores.py
 	$(BIN)/python benchmarks/startup.py
 	$(BIN)/python benchmarks/scaling.py
+	$(BIN)/python benchmarks/fleets.py "$(DATA)" --tables scale game
 	$(BIN)/python benchmarks/crowd_speed.py
 	$(BIN)/python benchmarks/replays.py "$(DATA)"
 

@@ -59,7 +59,7 @@ def test_navigators_that_are_given_the_map_take_no_wrong_turn():
 def test_a_fleet_brings_everyone_home(on_target, known):
     usual = {"observation_type": "MAPF", "collision_system": "soft", "max_episode_steps": 128}
     env = environment(num_agents=24, on_target=on_target, **usual)
-    assert play(env, PogemaFleet(known))["CSR"] == 1
+    assert play(env, PogemaFleet(known, on_target))["CSR"] == 1
 
 
 def test_a_fleet_needs_the_global_fields():

@@ -65,7 +65,7 @@ class PogemaAgents:
             positions, goals = (self._cells(observations, key) for key in ("xy", "target_xy"))
         views, occupied = (_field(observations, key) for key in ("obstacles", "agents"))
         middle = views.shape[1] // 2
-        is_present, occupied[:, middle, middle] = occupied[:, middle, middle].tolist(), 0
+        occupied[:, middle, middle] = 0
         seer, rows, columns = np.nonzero(occupied)
         others = (positions[seer] + np.column_stack([columns, rows]) - middle).tolist()
         ends = np.searchsorted(seer, np.arange(len(views) + 1)).tolist()
@@ -75,13 +75,12 @@ class PogemaAgents:
         ):
             if self._goals.get(number) != (x, y):
                 self._aim(number, (x, y), observations[number])
-            if is_present[number]:
-                movers = others[ends[number] : ends[number + 1]]
-                try:
-                    move = self.navigators[number].act(position, views[number], movers)
-                except Unreachable:
-                    continue
-                actions[number] = ACTIONS[move]
+            movers = others[ends[number] : ends[number + 1]]
+            try:
+                move = self.navigators[number].act(position, views[number], movers)
+            except Unreachable:
+                continue
+            actions[number] = ACTIONS[move]
         return actions
 
     def _aim(self, number: int, goal: Cell, observation: Mapping[str, Any]) -> None:
@@ -108,10 +107,12 @@ class PogemaFleet:
 
     Args:
         known: Give it the map. Otherwise it is told only the size, and pools the agents' views.
+        on_target: The environment's. With `finish`, an agent vanishes on its target.
         settings: Passed to the `Fleet`.
     """
 
-    def __init__(self, known: bool = False, **settings: Any) -> None:
+    def __init__(self, known: bool = False, on_target: str = "finish", **settings: Any) -> None:
+        self.on_target = checks.one_of(on_target, "on_target", ("finish", "nothing", "restart"))
         self.known, self.settings = checks.flag(known, "known"), settings
         self.fleet: Fleet | None = None
 
@@ -122,11 +123,12 @@ class PogemaFleet:
     def act(self, observations: Observations) -> list[int]:
         """POGEMA's action for each agent."""
         positions, goals = _global_cells(observations)
-        views, middle = _field(observations, "obstacles"), len(observations[0]["obstacles"]) // 2
+        views = _field(observations, "obstacles")
         if self.fleet is None:
-            self.fleet = self._new_fleet(observations[0]["global_obstacles"], len(views), middle)
+            obstacles, sight = observations[0]["global_obstacles"], views.shape[1] // 2
+            self.fleet = self._new_fleet(obstacles, len(views), sight)
         # An agent that has vanished on its target is parked below the map, out of everyone's way.
-        gone = np.flatnonzero([not seen["agents"][middle, middle] for seen in observations])
+        gone = np.flatnonzero((positions == goals).all(axis=1) & (self.on_target == "finish"))
         rows, columns = np.divmod(gone, self.fleet.size[0])
         positions[gone] = goals[gone] = np.column_stack([columns, self.fleet.size[1] - 1 - rows])
         views[gone] = UNSEEN

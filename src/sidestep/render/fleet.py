@@ -62,7 +62,7 @@ class FleetSheet:
         ):
             centres = ((cells + 0.5) * self._scale).astype(int)
             stamp(area, centres, shape, ink, max(size * self._scale, 1))
-        status = f"step {step}, {frame.errands:,} arrivals"
+        status = f"step {step}, arrivals: {frame.errands:,}"
         left = self._size[0] - _MARGIN - text_width(status)
         write(pixels[:, : left - _MARGIN], _MARGIN, 8, replay.title, size=16)
         write(pixels, left, 10, status, "faint")

@@ -39,8 +39,8 @@ class JointAvoider:
         return window.members["path"]["moves"][:, 0]
 
     def _is_end_in_sight(self, router: Router) -> bool:
-        """Whether goals hold still, and those not yet on them are few and near enough to plan for."""
+        """Whether goals hold still, and those not yet on them are few, and near."""
         state, lengths = self.window.state, router.flow.routes["length"]
         hold_still = state["turnover"] <= 0.5 and 2 * state["retargeted"] < len(lengths)
         filling = FILLING * MAX_DEPTH * np.count_nonzero(self.window.members["age"])
-        return bool(hold_still and lengths.max() <= MAX_DEPTH and filling < self._work)
+        return bool(hold_still and lengths.max() <= MAX_DEPTH and 0 < filling < self._work)

@@ -187,8 +187,8 @@ def _fill_patch(router: Router, costmap: Costmap, agent: int) -> None:
             values = router.regrets.values[agent, row * patch.width + column]
             values[0] = UNKNOWN
             for move in range(1, grid.moves + 1 if is_settled(search, cell) else 0):
-                target, regret = neighbour(grid, cell, move), ASTRAY
+                target, rise = neighbour(grid, cell, move), ASTRAY
                 if can_move(costmap, cell, move) and is_settled(search, target):
-                    regret = move_cost(costmap, router.flow, cell, target, move)
-                    regret += search.nodes[target].cost - search.nodes[cell].cost
-                values[move - 1] = min(regret, MOST_REGRET)
+                    rise = search.nodes[target].cost - search.nodes[cell].cost
+                cost = move_cost(costmap, router.flow, cell, target, move)
+                values[move - 1] = min(cost + rise, MOST_REGRET)

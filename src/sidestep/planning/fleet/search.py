@@ -13,6 +13,7 @@ from sidestep.planning.fleet.flow import Flow, toll
 from sidestep.planning.fleet.regrets import STEP
 
 SLACK = 16 * STEP  # it also covers the cells of any route that costs this much more than the best
+SLACK_REACH = 128 * STEP  # but only this near the agents: on open ground they would be countless
 DIAGONAL_EXTRA = round(STEP * MOVE_COST[-1]) - STEP
 
 BOX = record_type(left=np.int64, top=np.int64, right=np.int64, bottom=np.int64)
@@ -71,7 +72,8 @@ def search_from(search: GoalSearch, costmap: Costmap, flow: Flow, goal: int, sta
         cell = take(open_list)
         if open_list.state.today > limit:
             break
-        if search.nodes[cell].settled:
+        is_far = open_list.state.today - search.nodes[cell].cost > SLACK_REACH
+        if search.nodes[cell].settled or (is_far and limit != NEVER):
             continue
         search.nodes[cell].settled, work = True, work + 1
         while covered < len(starts) and is_settled(search, starts[covered]):

@@ -29,7 +29,7 @@ function draw() {
   pen.translate(-camera.x, -camera.y);
   run.draw(pen, 1 / camera.scale, step, followed, isOn("#goals"));
   const arrivals = run.frames[step].errands.toLocaleString("en");
-  find(".status").textContent = `${arrivals} arrivals, ${Math.floor(100 * known)}% of the map known`;
+  find(".status").textContent = `${Math.floor(100 * known)}% of the map known; arrivals: ${arrivals}`;
   find(".note").textContent = followed === null ? "Click an agent to follow it." : describe(followed);
 }
 
