@@ -58,6 +58,13 @@ def test_two_agents_change_places_at_the_bottom_of_a_dead_end(length, effort):
     assert history[-1].tolist() == [[length + 1, 1], [length, 1]]
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_pibt_alone_swaps_at_a_junction_of_corridors_whoever_is_first(order):
+    walls = walls_of(".######", ".######", ".......", ".######", ".......")
+    starts, goals = [(2, 4), (1, 4)][::order], [(2, 4), (6, 4)][::order]
+    assert (drive(Fleet(walls, 2, effort=0), walls, starts, goals, 30)[-1] == goals).all()
+
+
 def test_one_waits_in_a_niche_for_the_other_to_pass():
     walls = walls_of("###.###", ".......")
     history = drive(Fleet(walls, 2), walls, [(0, 1), (6, 1)], [(6, 1), (0, 1)], 30)

@@ -165,23 +165,33 @@ def _rank_moves(
     agent: int,
     time: int,
 ) -> None:
-    """List an agent's moves: a kept one, then by regret. Ties go to vacant cells, then by lot."""
+    """List an agent's moves: a kept one, then by regret. Ties go to vacant cells, then by lot.
+
+    One that is to swap puts the most regret first. It pushes its partner only if it has no other
+    way to back off, or the two would go to and fro at a junction.
+    """
     grid, member = costmap.state, window.members[agent]
     cell = member.path.cells[time]
     spot, keeps = spot_of(regrets, grid, agent, cell), time < member.kept
-    choice.agent, choice.partner, choice.count, choice.tried = agent, NOBODY, 0, 0
-    for move in range(grid.moves + 1):
-        if _is_allowed(window, costmap, cell, move, time):
-            target = neighbour(grid, cell, move)
-            regret = step_regret(regrets, agent, cell, spot, move, time, pibt.done[agent])
-            tie = ((holder(window, target, time) != NOBODY) + draw_uniform(window.stream)) / 2
-            is_kept = keeps and move == member.path.moves[time]
-            _insert(choice, move, -1.0 if is_kept else regret + risk_of(window, target, time) + tie)
-    if not keeps and not pibt.done[agent]:
-        choice.partner = swap_partner(window, regrets, costmap, agent, time, int(choice.moves[0]))
-    for index in range(choice.count // 2 if choice.partner != NOBODY else 0):
-        last = choice.count - 1 - index
-        choice.moves[index], choice.moves[last] = choice.moves[last], choice.moves[index]
+    choice.agent, choice.partner, choice.tried = agent, NOBODY, 0
+    for sign in (1, -1):
+        choice.count = 0
+        for move in range(grid.moves + 1):
+            if _is_allowed(window, costmap, cell, move, time):
+                target = neighbour(grid, cell, move)
+                other = holder(window, target, time)
+                regret = step_regret(regrets, agent, cell, spot, move, time, pibt.done[agent])
+                if other != NOBODY and other == choice.partner:
+                    regret = min(regret, STEP + 1)
+                tie = ((other != NOBODY) + draw_uniform(window.stream)) / 2
+                key = sign * regret + risk_of(window, target, time) + tie
+                _insert(choice, move, -1.0 if keeps and move == member.path.moves[time] else key)
+        if sign > 0 and not keeps and not pibt.done[agent]:
+            choice.partner = swap_partner(
+                window, regrets, costmap, agent, time, int(choice.moves[0])
+            )
+        if choice.partner == NOBODY:
+            return
 
 
 @inline
