@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from sidestep.mazes.exploration.api import explore
     from sidestep.simulation.fleet import FleetSimulation
     from sidestep.simulation.simulation import Simulation
+    from sidestep.training.trainer import train
 
 __version__ = "0.1.0"
 __all__ = [
@@ -37,6 +38,7 @@ __all__ = [
     "explore",
     "load_costs",
     "load_map",
+    "train",
 ]
 
 # Imported on first use, so that `sidestep --help` does not wait for Numba.
@@ -54,6 +56,7 @@ _HOMES = {
     "explore": "mazes.exploration.api",
     "load_costs": "formats.costs",
     "load_map": "formats.maps",
+    "train": "training.trainer",
 }
 
 

@@ -8,32 +8,7 @@ import pytest
 from sidestep import Navigator, Simulation
 from sidestep.core.grid import DOWN, LEFT, RIGHT
 from sidestep.simulation.trips import summarise
-
-
-def walls(*rows):
-    return np.array([[letter == "#" for letter in row] for row in rows])
-
-
-def plus(cell, move):
-    return cell[0] + move[0], cell[1] + move[1]
-
-
-def collide(here, there, other, other_there):
-    return there == other_there or (there, other_there) == (other, here)
-
-
-def walk(navigator, start, script, steps=80):
-    """The agent's cells among movers at `script(step)`, which it must never hit."""
-    cells = [start]
-    for step in range(steps):
-        here, now, then = cells[-1], script(step), script(step + 1)
-        if here in navigator.goals:
-            break
-        seen = {i: c for i, c in now.items() if max(abs(c[0] - here[0]), abs(c[1] - here[1])) <= 5}
-        cells.append(plus(here, navigator.act(here, movers=seen)))
-        assert not any(collide(here, cells[-1], now[i], then[i]) for i in now if i in then)
-    return cells
-
+from tests.avoid.scripted import collide, plus, walk, walls
 
 TWO_DOORS = walls(
     "...#...",

@@ -33,7 +33,7 @@ def new_store(design: Design, costmap: Costmap, value: Value) -> Store:
     state, is_deep = states[0], design.agent == "sidestep"
     by_rule = design.predictor in ("uniform", "repeat")
     as_in_the_paper = design.agent in ("daql", "q-learning") and design.explorer == "beeline"
-    state["switches"] = design.agent != "blind" and not as_in_the_paper, is_deep, 40, 0, 0
+    state["switches"] = design.agent != "blind" and not as_in_the_paper, is_deep
     state["costmap"], state["planner"] = costmap.state, planner.state
     state["tracker"] = new_tracker_state(1 if by_rule else TRACK_MEMORY)
     state["choice"]["depth"] = MAX_DEPTH if is_deep else 1

@@ -94,6 +94,8 @@ def _layers(archive: Archive, flags: Array) -> dict[str, Array]:
     traffic = {"last_move": last_moves, "watched": watched, "flows": flows}
     traffic["blocking"] = blocking[1:-1, 1:-1]
     return {f"traffic.{name}": layer[y, x] for name, layer in traffic.items()} | {
+        "traffic.passage": np.zeros_like(x),  # these are measured again as it goes
+        "traffic.axis": np.zeros_like(x),
         "traffic.x": x,
         "traffic.y": y,
         "stays.x": columns - 1,

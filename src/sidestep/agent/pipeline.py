@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sidestep.avoid.choice import choose, count_stall
+from sidestep.avoid.choice import choose, count_stall, gain_of
 from sidestep.core.grid import NO_MOVE, REST
 from sidestep.core.sight import Sight
 from sidestep.jit.kernels import (
@@ -21,19 +21,17 @@ from sidestep.mapping.costmap import MOVER, Costmap, cell_at, forget_walls, neig
 from sidestep.mapping.stays import forget_stays
 from sidestep.mapping.traffic import SWEEP_EVERY, note_watch, sweep_tolls
 from sidestep.planning.planner import cost_to_go, revise, route_move, set_goals
-from sidestep.planning.survey import CENTRE, SPOT_STEP, survey_costs
+from sidestep.planning.survey import survey_costs
 from sidestep.predict.layers import note_movers, note_vacancies
 from sidestep.predict.motion_model import predict
 from sidestep.predict.tracks import ATTENTION, Tracks, drop_tracks, follow
 
-PARKED = 0.95  # the chance of a rest, from which a mover is left to the costmap
+PARKED = 0.97  # the chance of a rest, from which a mover is left to the costmap
 
+# Whole numbers, since Numba takes a nested record only if its size is a multiple of 8 bytes.
 SWITCHES = record_type(
-    layers=np.bool_,  # it keeps the costmap's learned layers
-    is_deep=np.bool_,  # it has the default avoider
-    oncoming=np.float64,
-    crowding=np.float64,
-    against=np.float64,
+    layers=np.int64,  # it keeps the costmap's learned layers
+    is_deep=np.int64,  # it has the default avoider
 )
 
 
@@ -84,36 +82,34 @@ class Agent(NamedTuple):
         record_view(costmap, x, y, sight.cells)
         follow(tracks, costmap, sight)
         if self.switches.layers and tracks.state.reach > 0:
-            _keep_layers(self.switches, costmap, tracks, sight.cells)
+            _keep_layers(costmap, tracks, sight.cells)
         if tracks.state.count > 0:
             predict(self.predictor, self.model, costmap, tracks)
         revise(self.planner, costmap)
         here, move = cell_at(costmap.state, x, y), NO_MOVE
-        cost = cost_to_go(self.planner, costmap, here)
-        if cost < math.inf:
+        if cost_to_go(self.planner, costmap, here) < math.inf:
             move = choice.survey.route_move = route_move(self.planner, costmap, here)
             if move == REST:
                 choice.stalled, choice.setback = 0, 0.0
             elif tracks.state.told != NO_MOVE:
-                count_stall(choice, x != tracks.state.from_x or y != tracks.state.from_y)
+                count_stall(choice, costmap, tracks.state)
             choice.consulted, choice.gain = move == NO_MOVE or _has_company(self, here), 1.0
             if choice.consulted:
                 survey_costs(self.planner, costmap, choice.survey, here, choice.depth)
                 move = choose(self.avoider, choice, self.model, costmap, tracks)
-                gain = cost - choice.survey.costs[CENTRE + SPOT_STEP[move]]
-                choice.gain = min(max(gain, -1.0), 1.0)
+                choice.gain = gain_of(choice, move)
         tracks.state.told = move
         return int(move)
 
 
 @inline
-def _keep_layers(switches: Record, costmap: Costmap, tracks: Tracks, view: Array) -> None:
+def _keep_layers(costmap: Costmap, tracks: Tracks, view: Array) -> None:
     x, y, reach = tracks.state.x, tracks.state.y, tracks.state.reach
     note_movers(costmap, tracks)
     note_vacancies(costmap, x, y, reach, view)
     note_watch(costmap, x, y, reach, view)
     if costmap.state.clock % SWEEP_EVERY == 0:
-        sweep_tolls(costmap, switches.oncoming, switches.crowding, switches.against)
+        sweep_tolls(costmap)
 
 
 @composite

@@ -12,7 +12,17 @@ import numpy as np
 from sidestep.agent.pipeline import Agent
 from sidestep.avoid.built_in import DOUBLE_ACTION, SINGLE_ACTION
 from sidestep.core.errors import SidestepError
-from sidestep.core.grid import BLOCKED, FIRST_DIAGONAL, MOVE_COUNT, MOVES, NO_MOVE, REST, UNSEEN
+from sidestep.core.grid import (
+    BLOCKED,
+    DOWN,
+    FIRST_DIAGONAL,
+    MOVE_COUNT,
+    MOVES,
+    NO_MOVE,
+    REST,
+    RIGHT,
+    UNSEEN,
+)
 from sidestep.core.limits import MAX_PACE
 from sidestep.core.terrain import MAX_COST
 from sidestep.jit.kernels import Array, Record
@@ -45,6 +55,8 @@ def _columns(agent: Agent, kinds: int) -> dict[str, Bounds]:
             "tolls blocking flows watched": (0, 1e12),
             "faded": steps,
             "last_move": (REST, LAST_MOVE),
+            "passage": (0, 100),
+            "axis": (REST, DOWN),
         },
         "stays": {"x": across, "y": down, "since confirmed": (-(2**31), 2**31)},
         "clock": {"clock": steps, "swept": (0, len(agent.costmap.flags) - 1)},
@@ -58,7 +70,7 @@ def _columns(agent: Agent, kinds: int) -> dict[str, Bounds]:
             "paces": (1, MAX_PACE),
             "serial": (0, 2**62),
         },
-        "progress": {"stalled": steps, "setback": (0, LARGE), "gain": (-1, 1)},
+        "progress": {"stalled": steps, "setback": (0, LARGE), "gain": (-1, 1), "tried": ANY},
         "tracks": {
             "id": ANY,
             "x from_x": across,
@@ -171,6 +183,7 @@ def _restore_costmap(agent: Agent, found: dict[str, dict[str, Array]]) -> None:
     traffic, stays = dict(found["traffic"]), dict(found["stays"])
     visited, held = ((t.pop("y") + 1) * state["stride"] + t.pop("x") + 1 for t in (traffic, stays))
     _require(len(np.unique(held)) == len(held), "stays.x")
+    _require(np.isin(traffic["axis"], (RIGHT, DOWN)) | (traffic["passage"] == 0), "traffic.axis")
     for name, column in traffic.items():
         costmap.traffic[name][visited] = column
     costmap.flags[visited] |= PRICED | TRAVELLED

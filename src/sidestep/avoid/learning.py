@@ -1,4 +1,4 @@
-"""The settings of the first paper's learners."""
+"""The settings of Double-Action Q-learning and its baseline."""
 
 from dataclasses import dataclass
 

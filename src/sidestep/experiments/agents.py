@@ -3,15 +3,13 @@
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from sidestep.agent.navigator import Navigator
 from sidestep.core.errors import SidestepError
 from sidestep.core.map import Map
-from sidestep.core.terrain import MIN_COST
 from sidestep.experiments.plugins import Plugin
 from sidestep.experiments.settings import Variant
 from sidestep.experiments.worlds import Costs
+from sidestep.simulation.places import shown_world
 from sidestep.simulation.trips import Trip
 
 NAVIGATOR_KEYS = ("caution", "predictor", "explorer", "learning", "value", "collision_system")
@@ -34,9 +32,7 @@ def new_agent(
 ) -> Any:
     """An agent that has learned nothing yet. It gets the walls only if the map is `known`."""
     settings = variant.settings | {"value": variant.value}
-    shown = world if settings["known"] else world.size
-    if costs is not None and not settings["known"]:
-        costs = np.where(world.blocked, np.float32(MIN_COST), costs)
+    shown, costs = shown_world(world, costs, settings["known"])
     moves = settings["moves"] or 4
     goal = first.goal[0] if len(first.goal) == 1 else first.goal  # type: ignore[index]
     terrain: dict[str, Any] = {} if costs is None else {"costs": costs}

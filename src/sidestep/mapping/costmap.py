@@ -17,7 +17,7 @@ from sidestep.jit.memory import lazy_zeros
 WALL = 1
 SEEN = 2
 PRICED = 4  # it may cost more than 1, so its layers must be read
-TRAVELLED = 8  # a mover has been seen on it
+TRAVELLED = 8  # its traffic is being counted
 MOVER, AGENT, BESIDE_AGENT = 16, 32, 64  # set only while a predictor works
 ALL_FLAGS = 255
 
@@ -47,6 +47,8 @@ TRAFFIC = record_type(
     watched=np.float32,  # the steps that those counts are out of
     faded=np.int32,  # when they last faded
     stay=np.int16,  # 1 + its index among the stays, or 0
+    passage=np.int8,  # the length of the passage that it was last seen to be in, or 0
+    axis=np.int8,  # that passage's, as RIGHT or DOWN
     last_move=np.int8,  # that anyone made from it
 )
 
@@ -63,7 +65,7 @@ def new_costmap(
 ) -> Costmap:
     """A costmap with nothing seen, or with every wall of `known`. An infinite cost is a wall."""
     width, height = size
-    flags = np.full((height + 2, width + 2), WALL, np.uint8)
+    flags = np.full((height + 2, width + 2), WALL | SEEN, np.uint8)
     flags[1:-1, 1:-1] = 0 if known is None else known.view(np.uint8) | SEEN
     state = new_record(COSTMAP_STATE, width=width, height=height, stride=width + 2, moves=moves)
     state["seen_bottom"] = 0 if known is None and costs is None else height - 1

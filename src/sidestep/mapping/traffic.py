@@ -7,7 +7,18 @@ import math
 
 import numpy as np
 
-from sidestep.core.grid import FIRST_DIAGONAL, OPPOSITE, REST, SIDES_OF, UNSEEN, UP
+from sidestep.core.grid import (
+    DOWN,
+    DX,
+    DY,
+    FIRST_DIAGONAL,
+    OPPOSITE,
+    REST,
+    RIGHT,
+    SIDES_OF,
+    UNSEEN,
+    UP,
+)
 from sidestep.jit.kernels import Array, inline, kernel
 from sidestep.mapping.costmap import (
     SEEN,
@@ -17,22 +28,24 @@ from sidestep.mapping.costmap import (
     cell_at,
     neighbour,
     note_price,
+    position_of,
 )
 
+ONCOMING_TOLL = 25.0  # for one mover a step, and for each cell of the passage's length
 TRAFFIC_MEMORY = 20_000.0  # steps, in which the counts fade to 1 / e
-PRIOR_WATCH = 40.0  # a cell starts as if it had been seen empty for so many steps
+PRIOR_WATCH = 10.0  # a cell starts as if it had been seen empty for so many steps
 # Tolls are brought up to date in batches, so that planners have little to repair.
-SWEEP_EVERY, SWEEP_CELLS = 16, 4096
+SWEEP_EVERY, SWEEP_CELLS = 32, 4096
 LEAST_CHANGE = 0.25
+LONGEST_PASSAGE = 10
+POOLING = 2  # every third cell in line is counted, up to this many each way for each of its length
 
 
 @inline
 def note_move(costmap: Costmap, cell: int, move: int) -> None:
     """A mover made a move from a cell."""
     traffic = costmap.traffic[cell]
-    if not costmap.flags[cell] & TRAVELLED:
-        costmap.flags[cell] |= TRAVELLED
-        traffic.faded = costmap.state.clock
+    _begin_counting(costmap, cell)
     traffic.flows[SIDES_OF[move, 0]] += np.float32(0.5)
     traffic.flows[SIDES_OF[move, 1]] += np.float32(0.5)
     if move != REST:
@@ -51,34 +64,79 @@ def note_watch(costmap: Costmap, x: int, y: int, reach: int, view: Array) -> Non
 
 
 @kernel
-def sweep_tolls(costmap: Costmap, price: float, crowding: float, against: float) -> None:
-    """Fade and price the next batch of cells. `price` is that of one mover a step, head on."""
+def sweep_tolls(costmap: Costmap) -> None:
+    """Fade and price the next batch of cells."""
     state, cells = costmap.state, len(costmap.flags)
     for _ in range(min(SWEEP_CELLS, cells)):
-        state.swept = state.swept + 1 if state.swept + 1 < cells else 0
-        if costmap.flags[state.swept] & TRAVELLED:
-            _price(costmap, state.swept, price, crowding, against)
+        cell = state.swept = state.swept + 1 if state.swept + 1 < cells else 0
+        if costmap.flags[cell] & (SEEN | WALL) == SEEN:
+            _measure_passage(costmap, cell)
+        if costmap.flags[cell] & TRAVELLED:
+            traffic = costmap.traffic[cell]
+            kept = math.exp(min(traffic.faded - state.clock, 0) / TRAFFIC_MEMORY)
+            traffic.faded, traffic.watched = state.clock, traffic.watched * kept
+            for move in range(FIRST_DIAGONAL):
+                traffic.flows[move] *= kept
+            if traffic.passage > 0:
+                _price_passage(costmap, cell)
 
 
 @inline
-def _price(costmap: Costmap, cell: int, price: float, crowding: float, against: float) -> None:
-    state, traffic, changed = costmap.state, costmap.traffic[cell], False
-    kept = math.exp(min(traffic.faded - state.clock, 0) / TRAFFIC_MEMORY)
-    traffic.faded, traffic.watched = state.clock, traffic.watched * kept
-    total = 0.0
-    for move in range(FIRST_DIAGONAL):
-        traffic.flows[move] *= kept
-        total += traffic.flows[move]
-    for move in range(UP, FIRST_DIAGONAL):
-        right = neighbour(state, cell, move % 4 + 1)
-        is_narrow = costmap.flags[right] & costmap.flags[2 * cell - right] & WALL
-        oncoming = traffic.flows[OPPOSITE[move]]
-        toll = price * oncoming * is_narrow + crowding * total
-        toll += against * max(oncoming - traffic.flows[move], 0)
-        toll /= traffic.watched + PRIOR_WATCH
-        if not costmap.flags[cell] & SEEN:  # its walls are forgotten, so its toll can only fade
-            toll = traffic.tolls[move] * kept
-        if abs(toll - traffic.tolls[move]) > LEAST_CHANGE * max(toll, 1.0):
-            traffic.tolls[move], changed = toll, True
-    if changed:
+def _measure_passage(costmap: Costmap, cell: int) -> None:
+    """A passage is a line of cells with a wall on each side. Note the length of one's own."""
+    flags, stride = costmap.flags, costmap.state.stride
+    if not flags[cell - 1] & flags[cell + 1] & flags[cell - stride] & flags[cell + stride] & SEEN:
+        return
+    axis = RIGHT if flags[cell - stride] & flags[cell + stride] & WALL else DOWN
+    ahead, side, length = neighbour(costmap.state, 0, axis), stride if axis == RIGHT else 1, 0
+    for way in range(2):
+        along = cell - way * ahead
+        while length < LONGEST_PASSAGE and not flags[along] & WALL and length >= way:
+            if not flags[along + side] & flags[along - side] & WALL:
+                break
+            length, along = length + 1, along + (1 - 2 * way) * ahead
+    traffic = costmap.traffic[cell]
+    if length > 0:
+        _begin_counting(costmap, cell)
+        traffic.passage, traffic.axis = length, axis
+    elif flags[cell] & TRAVELLED:
+        traffic.passage = 0
+        for move in range(UP, FIRST_DIAGONAL):
+            _set_toll(costmap, cell, move, 0.0)
+
+
+@inline
+def _price_passage(costmap: Costmap, cell: int) -> None:
+    """One cell sees too few movers to judge by. Most go straight on, so those in line count too."""
+    state, own = costmap.state, costmap.traffic[cell]
+    (x, y), axis, span = position_of(state, cell), int(own.axis), POOLING * own.passage
+    place, size = (x, state.width) if axis == RIGHT else (y, state.height)
+    watched = forward = backward = 0.0
+    for offset in range(-min(span, place // 3), min(span, (size - 1 - place) // 3) + 1):
+        other = costmap.traffic[cell + 3 * offset * neighbour(state, 0, axis)]
+        watched += other.watched + PRIOR_WATCH
+        forward, backward = forward + other.flows[axis], backward + other.flows[OPPOSITE[axis]]
+    scale, side = ONCOMING_TOLL * own.passage / watched, axis % 4 + 1
+    # Its walls carry the toll too, or once they are forgotten a route would hope to dodge it there.
+    for flank in range(-1, 2):
+        if 0 <= x + flank * DX[side] < state.width and 0 <= y + flank * DY[side] < state.height:
+            near = cell + flank * neighbour(state, 0, side)
+            if flank == 0 or costmap.flags[near] & (SEEN | WALL) != SEEN:
+                _set_toll(costmap, near, axis, scale * backward)
+                _set_toll(costmap, near, int(OPPOSITE[axis]), scale * forward)
+
+
+@kernel
+def _set_toll(costmap: Costmap, cell: int, move: int, toll: float) -> None:
+    traffic = costmap.traffic[cell]
+    if abs(toll - traffic.tolls[move]) > LEAST_CHANGE * max(toll, 1.0):
+        _begin_counting(costmap, cell)
+        traffic.tolls[move] = toll
         note_price(costmap, cell)
+
+
+@inline
+def _begin_counting(costmap: Costmap, cell: int) -> None:
+    if not costmap.flags[cell] & TRAVELLED:
+        costmap.flags[cell] |= TRAVELLED
+        costmap.traffic[cell].faded = costmap.state.clock

@@ -1,69 +1,74 @@
-"""Which detection belongs to which track: the Hungarian method, by shortest augmenting paths."""
+"""Which detection belongs to which track, by shortest augmenting paths (Jonker and Volgenant)."""
 
 import math
 from typing import NamedTuple
 
 import numpy as np
 
-from sidestep.jit.kernels import Array, kernel, record_type
+from sidestep.jit.kernels import Array, inline, kernel, record_type
 
 UNMATCHED = -1
 COLUMN = record_type(
-    price=np.float64, slack=np.float64, row=np.int32, reached_from=np.int32, settled=np.bool_
+    price=np.float64, distance=np.float64, row=np.int32, reached_from=np.int32, settled=np.bool_
 )
 
 
 class Matching(NamedTuple):
     costs: Array  # float64 [row, column], filled by the caller; may be infinite
     partners: Array  # int32 [row]: the result, a column or UNMATCHED
-    row_prices: Array
-    columns: Array  # COLUMN: the real ones, a way out for each row, and the search's root
+    columns: Array  # COLUMN
 
 
 def new_matching(rows: int, columns: int) -> Matching:
     return Matching(
         np.zeros((rows, columns)),
         np.zeros(rows, np.int32),
-        np.zeros(rows),
-        np.zeros(columns + rows + 1, COLUMN),
+        np.zeros(columns, COLUMN),
     )
 
 
 @kernel
 def match(matching: Matching, rows: int, columns: int, unmatched_cost: float) -> None:
     """Pair rows with columns at the least total cost. A row left alone costs `unmatched_cost`."""
-    table, root = matching.columns, columns + rows
-    for column in range(root + 1):
+    table = matching.columns
+    for column in range(columns):
         table[column].price, table[column].row = 0.0, UNMATCHED
     for row in range(rows):
-        matching.row_prices[row], table[root].row = 0.0, row
-        for column in range(root + 1):
-            table[column].slack, table[column].settled = math.inf, False
-        current = root
-        while table[current].row != UNMATCHED:
-            table[current].settled = True
-            holder, nearest, least = table[current].row, root, math.inf
-            for column in range(root):
-                entry = table[column]
-                if entry.settled:
-                    continue
-                cost = matching.costs[holder, column] if column < columns else unmatched_cost
-                reduced = cost - matching.row_prices[holder] - entry.price
-                if reduced < entry.slack:
-                    entry.slack, entry.reached_from = reduced, current
-                if entry.slack < least or (entry.slack == least and entry.row == UNMATCHED):
-                    nearest, least = column, entry.slack
-            for column in range(root + 1):
-                if table[column].settled:
-                    matching.row_prices[table[column].row] += least
-                    table[column].price -= least
-                else:
-                    table[column].slack -= least
-            current = nearest
-        while current != root:
-            earlier = table[current].reached_from
-            table[current].row = table[earlier].row
-            current = earlier
-    for column in range(root):
-        if table[column].row != UNMATCHED:
-            matching.partners[table[column].row] = column if column < columns else UNMATCHED
+        matching.partners[row] = UNMATCHED
+        _augment(matching, row, columns, unmatched_cost)
+
+
+@inline
+def _augment(matching: Matching, row: int, columns: int, unmatched_cost: float) -> None:
+    """Dijkstra's search from a new row, to a free column or to a row that is left alone.
+
+    The rows that are already alone are never reached, so they stay so.
+    """
+    table, partners = matching.columns, matching.partners
+    for column in range(columns):
+        table[column].distance, table[column].settled = math.inf, False
+    holder, base, alone, alone_at, end, settled = row, 0.0, row, math.inf, UNMATCHED, 0
+    while True:
+        if base + unmatched_cost < alone_at:
+            alone, alone_at = holder, base + unmatched_cost
+        end, least = UNMATCHED, alone_at
+        for column in range(columns):
+            entry = table[column]
+            through = base + matching.costs[holder, column] - entry.price
+            if through < entry.distance and not entry.settled:
+                entry.distance, entry.reached_from = through, holder
+            if entry.distance < least and not entry.settled:
+                end, least = column, entry.distance
+        if end == UNMATCHED or table[end].row == UNMATCHED:
+            break
+        holder, table[end].settled, settled = int(table[end].row), True, settled + 1
+        base = least - (matching.costs[holder, end] - table[end].price)
+    for column in range(columns if settled else 0):
+        if table[column].settled:
+            table[column].price += table[column].distance - least
+    if end == UNMATCHED:
+        end, partners[alone] = int(partners[alone]), UNMATCHED
+    while end != UNMATCHED:
+        holder = int(table[end].reached_from)
+        freed = int(partners[holder])
+        table[end].row, partners[holder], end = holder, end, freed

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from sidestep.core.grid import DX, DY, MOVE_COUNT, REST
+from sidestep.core.grid import MOVE_COUNT, REST
 from sidestep.core.limits import MAX_PACE
 from sidestep.jit.kernels import Array, Record, inline, kernel
-from sidestep.mapping.costmap import ALL_FLAGS, MOVER, WALL, Costmap, cell_at
+from sidestep.mapping.costmap import ALL_FLAGS, MOVER, WALL, Costmap, cell_at, neighbour
 from sidestep.predict.history import ABSOLUTE, RELATIVE, extend_history
 from sidestep.predict.motion_model import weigh_moves
 from sidestep.predict.tracks import ATTENTION, Tracks, leap_of
@@ -24,29 +24,39 @@ def likeliest(chances: Array) -> int:
 
 
 @kernel
-def _weigh_from(
-    model: Record, costmap: Costmap, track: Record, history: Record, cell: int, options: int
-) -> None:
-    """As `weigh_moves`, for a mover that has left the cell on which it now stands."""
-    home = cell_at(costmap.state, track.x, track.y)
-    costmap.flags[home] &= ALL_FLAGS - MOVER
-    weigh_moves(model, costmap, track, history, cell, options)
-    costmap.flags[home] |= MOVER
+def foresee(model: Record, costmap: Costmap, tracks: Tracks, radius: int) -> None:
+    """Fill `onward` for the movers within so many straight moves, if all make their likeliest."""
+    state, history = tracks.state, model.imagined[0]
+    _show_movers(costmap, tracks, False, 0)
+    _show_movers(costmap, tracks, True, MOVER)
+    for index in range(state.count):
+        track = tracks.movers[index]
+        if track.unseen == 0 and abs(track.x - state.x) + abs(track.y - state.y) <= radius:
+            extend_history(track, likeliest(track.chances), history)
+            cell = _next_cell(costmap, track)
+            weigh_moves(model, costmap, track, history, cell, state.mover_moves)
+            for relative in range(MOVE_COUNT):
+                move = np.uint64(ABSOLUTE[history.heading, relative])
+                track.onward[move] = model.chances[relative]
+    _show_movers(costmap, tracks, True, 0)
+    _show_movers(costmap, tracks, False, MOVER)
+
+
+@kernel
+def _show_movers(costmap: Costmap, tracks: Tracks, ahead: bool, flag: int) -> None:
+    """Set or clear MOVER where those in sight stand, or else where they are likeliest to go."""
+    for index in range(tracks.state.count):
+        track = tracks.movers[index]
+        if track.unseen == 0:
+            cell = _next_cell(costmap, track) if ahead else cell_at(costmap.state, track.x, track.y)
+            costmap.flags[cell] = costmap.flags[cell] & (ALL_FLAGS - MOVER) | flag
 
 
 @inline
-def second_move(
-    model: Record, costmap: Costmap, track: Record, first: int, options: int
-) -> tuple[int, float]:
-    """A mover's likeliest move after a first, and its chance."""
-    cell = cell_at(costmap.state, track.x + DX[first], track.y + DY[first])
-    if costmap.flags[cell] & WALL:
-        return REST, 0.0
-    history = model.imagined[0]
-    extend_history(track, first, history)
-    _weigh_from(model, costmap, track, history, cell, options)
-    relative = likeliest(model.chances)
-    return int(ABSOLUTE[history.heading, relative]), float(model.chances[relative])
+def _next_cell(costmap: Costmap, track: Record) -> int:
+    home = cell_at(costmap.state, track.x, track.y)
+    cell = neighbour(costmap.state, home, likeliest(track.chances))
+    return home if costmap.flags[cell] & WALL else cell
 
 
 @kernel
@@ -62,6 +72,8 @@ def _spread_chances(
     for index in range(state.count):
         track = tracks.movers[index]
         step = -1 if track.unseen else 0
+        home = cell_at(costmap.state, track.x, track.y)
+        flags, costmap.flags[home] = costmap.flags[home], costmap.flags[home] & (ALL_FLAGS - MOVER)
         paths[0, 0], paths[0, 1], paths[0, 2] = track.x, track.y, REST
         for move in range(MOVE_COUNT):
             paths[0, 3 + move] = track.chances[move]
@@ -82,12 +94,13 @@ def _spread_chances(
                 else:
                     extend_history(model.imagined[step - 1], move, history)
                 cell = cell_at(costmap.state, x, y)
-                _weigh_from(model, costmap, track, history, cell, state.mover_moves)
+                weigh_moves(model, costmap, track, history, cell, state.mover_moves)
                 step += 1
                 paths[step, 0], paths[step, 1], paths[step, 2] = x, y, REST
                 for onward in range(MOVE_COUNT):
                     relative = RELATIVE[history.heading, onward]
                     paths[step, 3 + onward] = chance * model.chances[relative]
+        costmap.flags[home] = flags
 
 
 @inline

@@ -38,6 +38,7 @@ TRACK = record_type(
     hit=np.bool_,  # it just collided with the agent
     **HISTORY_FIELDS,
     chances=(np.float32, MOVE_COUNT),  # of each next move: the predictor's result
+    onward=(np.float32, MOVE_COUNT),  # of each move after its likeliest: see `foresee`
     manner=(np.float32, MOVE_COUNT),  # its own factor on each relative move
     # The rest is the learned predictor's memory of this mover and of its last prediction.
     made=(np.float32, MOVE_COUNT),  # how often it made each relative move

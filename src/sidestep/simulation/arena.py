@@ -19,5 +19,5 @@ def paper_arena(movers: int, seed: int = 0, announce: bool = True) -> Simulation
     """Movers act at random. They announce their moves, which is the paper's perfect prediction."""
     box = np.zeros((SIDE, SIDE), bool)
     box[BOX] = True
-    arena = Map(np.zeros_like(box), START, (GOAL,), name="the first paper's arena")
+    arena = Map(np.zeros_like(box), START, (GOAL,), name="Ngai and Yung's arena")
     return Simulation(arena, movers, habitat=box, sight=SIGHT, announce=announce, seed=seed)

@@ -2,6 +2,9 @@
 
 import re
 
+import numpy as np
+from numpy.typing import NDArray
+
 from sidestep.core import checks
 from sidestep.core.errors import SidestepError
 from sidestep.core.floorplan import coarsen, inflate
@@ -43,6 +46,15 @@ def open_map(
         world = load_map(name)
     world = world if radius is None else inflate(world, radius)
     return world if cell_size is None else coarsen(world, cell_size)
+
+
+def shown_world(
+    world: Map, costs: NDArray[np.float32] | None, known: bool
+) -> tuple[Map | tuple[int, int], NDArray[np.float32] | None]:
+    """What an agent is told of a map. Unless that is `known`, the costs do not betray its walls."""
+    if known:
+        return world, costs
+    return world.size, None if costs is None else np.where(world.blocked, np.float32(1), costs)
 
 
 def parse_point(text: str, name: str) -> tuple[tuple[float, float], bool]:

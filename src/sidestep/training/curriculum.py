@@ -9,7 +9,7 @@ from sidestep.agent.navigator import Navigator
 from sidestep.avoid.deep.value import Value
 from sidestep.core.map import Map
 from sidestep.simulation.simulation import Simulation
-from sidestep.simulation.trips import largest_region, random_trips
+from sidestep.simulation.trips import Trip, largest_region, random_trips
 from sidestep.training.self_play import SelfPlay
 from sidestep.training.solo import Solo
 from sidestep.world import generators
@@ -18,7 +18,7 @@ from sidestep.world.plugins import Habit
 Game = Solo | SelfPlay
 
 EXPLORATION = 0.25  # steps of noise in each move's cost
-TRIPS, LONGEST_TRIP = 32, 400
+TRIPS, LONGEST_TRIP = 32, 150
 # For each kind of map: its share of the worlds, and the least and most movers for each cell.
 STRICT_MAPS = {
     "arena": (0.5, 0.06, 0.26),
@@ -33,6 +33,7 @@ SOFT_MAPS = {
     "maze": (0.42, 0.05, 0.24),
     "warehouse": (0.2, 0.06, 0.2),
 }
+MEETING_MAPS = {"corridor": 0.45, "rooms": 0.2, "maze": 0.15, "scattered": 0.15, "arena": 0.05}
 OPEN_HABITS = {"random": 0.42, "steady": 0.28, "errands": 0.05, "mixture": 0.07, "dwelling": 0.05}
 OPEN_HABITS |= {"patrols": 0.05, "circling": 0.04, "lanes": 0.04}
 WALLED_HABITS = {"errands": 0.6, "dwelling": 0.12, "mixture": 0.1, "steady": 0.08, "random": 0.05}
@@ -48,6 +49,7 @@ class OwnWorld:
     habit: str | Habit
     moves: int
     sensing: dict[str, Any]
+    system: str = "strict"
 
 
 def _pick(rng: np.random.Generator, shares: dict[str, float]) -> str:
@@ -66,6 +68,12 @@ def _draw_map(kind: str, rng: np.random.Generator) -> Map:
     if kind == "warehouse":
         aisle, shelf, margin = 1 + whole(0, 5) // 5, whole(5, 12), whole(1, 9)
         return generators.warehouse(2 * width + 8, height + 4, seed, aisle, shelf, margin)
+    if kind == "corridor":  # with a few bays, and perhaps a room at an end
+        blocked = np.ones((3, whole(8, 17)), bool)
+        bays = rng.integers((1, 0), (blocked.shape[1] - 1, 2), size=(whole(1, 3), 2))
+        blocked[1] = blocked[2 * bays[:, 1], bays[:, 0]] = False
+        blocked[:, : max(whole(-4, 3), 0)] = False
+        return Map(blocked)
     if kind == "maze":
         maze = generators.maze(width | 1, height | 1, seed, rng.uniform(0.1, 0.7))
         return Map(maze.blocked & (rng.random(maze.blocked.shape) > rng.uniform(0, 0.25)))
@@ -104,28 +112,33 @@ def draw_solo(value: Value, rng: np.random.Generator) -> Solo:
     return own_solo(own, value, rng)
 
 
-def own_solo(own: OwnWorld, value: Value, rng: np.random.Generator, **settings: Any) -> Solo:
+def own_solo(own: OwnWorld, value: Value, rng: np.random.Generator) -> Solo:
     seed, limit = int(rng.integers(2**31)), LONGEST_TRIP + 2 * sum(own.map.size)
     simulation = Simulation(
         own.map, own.movers, own.habit, max_steps=limit, seed=seed, **own.sensing
     )
-    navigator = _navigator(own.map, value, rng, moves=own.moves, **settings)
-    return Solo(simulation, navigator, random_trips(own.map, TRIPS, seed), rng.random() < 0.5)
+    navigator = _navigator(own.map, value, rng, moves=own.moves)
+    trips = random_trips(own.map, TRIPS, seed)
+    if not own.map.blocked.any():  # random trips seldom end in a corner, which is the hardest place
+        right, bottom = np.subtract(own.map.size, 1).tolist()
+        corners = [(0, 0), (right, bottom), (right, 0), (0, bottom)]
+        trips[::2] = [Trip(corners[n], corners[n ^ 1]) for n in rng.integers(4, size=TRIPS // 2)]
+    return Solo(simulation, navigator, trips, rng.random() < 0.5)
 
 
 def draw_self_play(value: Value, rng: np.random.Generator, system: str) -> SelfPlay:
     if system == "strict":
-        kind = _pick(rng, {"rooms": 0.3, "maze": 0.4, "scattered": 0.2, "arena": 0.1})
-        world = Map(_draw_map(kind, rng).blocked[: rng.integers(2, 8) * 2 - 1, :13])
+        world = Map(_draw_map(_pick(rng, MEETING_MAPS), rng).blocked[: rng.integers(3, 14), :17])
         region = largest_region(world)
         count = int(np.clip(region.sum() * rng.uniform(0.03, 0.08), 2, 8))
     else:
         _, world, region, count = _draw_world(SOFT_MAPS, rng)
         system = "priority" if rng.random() < 0.15 else system
-    return own_self_play(OwnWorld(world, count, "random", 4, {}), value, rng, system)
+    return own_self_play(OwnWorld(world, count, "random", 4, {}, system), value, rng)
 
 
-def own_self_play(own: OwnWorld, value: Value, rng: np.random.Generator, system: str) -> SelfPlay:
+def own_self_play(own: OwnWorld, value: Value, rng: np.random.Generator) -> SelfPlay:
+    system = own.system
     anonymous, numb = system != "strict", system != "strict" or rng.random() < 0.5
     sensing: dict[str, Any] = {"anonymous": anonymous} | own.sensing | {"announce": False}
     simulation = Simulation(own.map, own.movers, habitat=largest_region(own.map), **sensing)

@@ -4,7 +4,7 @@ import numpy as np
 
 from sidestep.agent.pipeline import Agent
 from sidestep.avoid.deep.network import SPARSE
-from sidestep.avoid.deep.policy import appraise_moves
+from sidestep.avoid.deep.policy import appraise_moves, outlook
 from sidestep.core.grid import MOVE_COUNT, NO_MOVE, REST
 from sidestep.jit.kernels import Array, Record, inline, kernel, record_type
 from sidestep.mapping.costmap import cell_at
@@ -12,6 +12,8 @@ from sidestep.planning.survey import survey_costs
 
 GOES_ON, ARRIVES, UNUSED = range(3)  # what followed a step
 TRACE = 0.6  # lambda
+# A trap can bring dozens of collisions. Counted in full, they would drown all else in noise.
+AFTERMATH = 0.25
 
 SAMPLE = record_type(
     inputs=SPARSE,  # of the move that was made
@@ -20,7 +22,8 @@ SAMPLE = record_type(
     best_delay=np.float64,  # the best move's, with its own regret and risk
     best_collisions=np.float64,
     regret=np.float64,  # the move's, if it was carried out
-    slip=np.float64,  # what it lost beyond that, by being held up
+    weight=np.float64,  # likewise
+    held_up=np.bool_,  # it was not, and the agent stayed where it was
     collided=np.bool_,
     sequel=np.int8,
 )
@@ -38,7 +41,9 @@ def take_sample(agent: Agent, sample: Record) -> None:
         here = cell_at(costmap.state, tracks.state.x, tracks.state.y)
         survey_costs(agent.planner, costmap, choice.survey, here, choice.depth)
         appraise_moves(policy, avoider.network, choice, agent.model, costmap, tracks)
+    least = policy.risks[REST]
     for other in range(1, MOVE_COUNT):
+        least = min(least, policy.risks[other]) if policy.costs[other] < np.inf else least
         best = other if policy.costs[other] < policy.costs[best] else best
     inputs, regrets = policy.inputs[move], choice.survey.regrets
     sample.inputs.count = inputs.count
@@ -46,14 +51,14 @@ def take_sample(agent: Agent, sample: Record) -> None:
         sample.inputs.rows[index] = inputs.rows[index]
         sample.inputs.weights[index] = inputs.weights[index]
     sample.delay, sample.collisions = policy.delays[move], policy.collisions[move]
-    sample.best_delay = regrets[best] + policy.delays[best]
-    sample.best_collisions = policy.risks[best] + policy.collisions[best]
-    sample.regret = regrets[move]
+    sample.best_delay, sample.best_collisions = outlook(policy, choice, best)
+    sample.best_collisions += policy.risks[best] - least  # the least was counted a step ago
+    sample.regret, sample.weight = regrets[move], policy.weights[move]
 
 
 @inline
 def note_outcome(sample: Record, moved: bool, collided: bool, arrived: bool) -> None:
-    sample.slip, sample.collided = 0.0 if moved else 1 - sample.regret, collided
+    sample.held_up, sample.collided = not moved, collided
     if arrived:
         sample.sequel = ARRIVES
 
@@ -73,11 +78,16 @@ def set_targets(samples: Array, discount: float, counts_collisions: bool) -> Non
         if sample.sequel == ARRIVES:
             delay = collisions = 0.0
         elif sample.sequel == GOES_ON and has_next:
-            delay = sample.slip + discount * (delay + TRACE * delay_error)
+            delay = discount * (delay + TRACE * delay_error)
             collisions = discount * (collisions + TRACE * collisions_error)
+            collisions *= AFTERMATH if sample.collided else 1.0
+            if sample.held_up:  # the regret was a rest's, and no ground was gained
+                delay = (1 - sample.regret + delay) / sample.weight
+                collisions /= sample.weight
         else:
             sample.sequel, delay, collisions = UNUSED, sample.delay, sample.collisions
         collisions = collisions if counts_collisions else sample.collisions
-        delay_error, collisions_error = delay - sample.delay, collisions - sample.collisions
+        delay_error = sample.weight * (delay - sample.delay)
+        collisions_error = sample.weight * (collisions - sample.collisions)
         sample.delay, sample.collisions = delay, collisions
         delay, collisions, has_next = sample.best_delay, sample.best_collisions, is_real

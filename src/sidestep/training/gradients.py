@@ -1,7 +1,5 @@
 """Fitting a network to samples: backpropagation through its sparse layers, and Adam."""
 
-import math
-
 import numpy as np
 
 from sidestep.avoid.deep.network import (
@@ -17,7 +15,7 @@ from sidestep.jit.kernels import Array, Record, record_type, vectorised
 
 BATCH = 256
 DELAY_WEIGHT = 0.3
-RARE = 0.02  # collisions to come, below which an error in them counts for no more
+RARE = 0.01  # collisions to come, below which an error in them counts for no more
 MOMENTUM, SMOOTHING, FLOOR = np.float32(0.9), np.float32(0.998), np.float32(0.01)
 WEIGHTS, GRADIENT, MEAN, SQUARE = range(4)  # the NETWORK rows of an optimiser
 
@@ -52,11 +50,13 @@ def fit(
 
 @vectorised
 def add_gradient(network: Record, gradient: Record, workspace: Record, sample: Record) -> None:
-    """The delay has a squared loss. The collisions have Poisson's, scaled to heed rare ones."""
+    """Squared and Poisson losses, scaled so that large values do not drown out small ones."""
     layers, even, odd = workspace.activations.layers, workspace.errors[0], workspace.errors[1]
     delay, collisions = evaluate(network, sample.inputs, workspace.activations)
-    even[DELAY] = DELAY_WEIGHT * (delay - sample.delay) / DELAY_SCALE
-    even[COLLISIONS] = (collisions - sample.collisions) / math.sqrt(collisions + RARE)
+    even[DELAY] = DELAY_WEIGHT * (delay - sample.delay) / (DELAY_SCALE / 2 + abs(delay) / 2)
+    even[COLLISIONS] = (
+        (collisions - sample.collisions) * 1.5 * RARE**0.25 / (collisions + RARE) ** 0.75
+    )
     _pass_back(network.last, gradient.last, layers[2], even, odd)
     _pass_back(network.third, gradient.third, layers[1], odd, even)
     _pass_back(network.second, gradient.second, layers[0], even, odd)

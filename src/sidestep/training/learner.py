@@ -16,10 +16,10 @@ from sidestep.training.gradients import BATCH, WEIGHTS, WORKSPACE, as_numbers, f
 TURN = 16_384  # samples, or a little more
 TURNS = {"strict": 20, "soft": 10}  # in an epoch
 TURNS_KEPT, REUSE = 4, 2  # each sample is fitted about twice, among those of a few turns
-SELF_PLAY_SHARE = 0.08  # under `strict`; otherwise it is all self-play
+SELF_PLAY_SHARE = 0.16  # under `strict`; otherwise it is all self-play
 OWN_SHARE = 0.75  # of the worlds, for a user's own. The rest keep the value sensible elsewhere
 FIRST_RATE, TUNING_RATE, LAST_RATE = 1e-3, 1e-4, 1e-5
-FIRST_DISCOUNT, LAST_DISCOUNT = 0.9, 0.97  # a long horizon from the start diverges
+FIRST_DISCOUNT, LAST_DISCOUNT = 0.93, 0.99  # a long horizon from the start diverges
 
 
 class Progress(NamedTuple):
@@ -84,7 +84,7 @@ class Learner:
                 games.append(
                     curriculum.own_solo(self._own, value, rng)
                     if is_strict
-                    else curriculum.own_self_play(self._own, value, rng, self.system)
+                    else curriculum.own_self_play(self._own, value, rng)
                 )
             elif is_strict and rng.random() > SELF_PLAY_SHARE:
                 games.append(curriculum.draw_solo(value, rng))
@@ -102,6 +102,6 @@ class Learner:
 
 def _totals(samples: Array) -> Array:
     used = samples["sequel"] != UNUSED
-    regret = np.minimum(samples["regret"] + samples["slip"], 2)
+    regret = np.where(samples["held_up"], 1, np.minimum(samples["regret"], 2))
     columns = used, regret, samples["collided"], samples["sequel"] == ARRIVES
     return np.array([column[used].sum() for column in columns])

@@ -9,7 +9,7 @@ from sidestep.core.grid import DX, DY, FIRST_DIAGONAL, NO_MOVE, REST, SIDES_OF, 
 from sidestep.jit.kernels import Record, inline, kernel, record_type
 from sidestep.mapping.costmap import WALL, Costmap, cell_at
 from sidestep.planning.survey import CENTRE, MAX_DEPTH, SIDE, SPOT_STEP
-from sidestep.predict.forecast import likeliest, second_move
+from sidestep.predict.forecast import foresee, likeliest
 from sidestep.predict.motion_model import GROUND_ROW, NEAR_AGENT
 from sidestep.predict.risk import on_the_way
 from sidestep.predict.tracks import Tracks, leap_of, pace_of
@@ -50,12 +50,13 @@ def set_scene(
             if not inside or costmap.flags[np.uint64(cell_at(costmap.state, x, y))] & WALL:
                 _mark(scene, dx, dy, layout.WALLED, 1.0)
     crowd = sureness = announcing = shunned = 0.0
+    foresee(model, costmap, tracks, reach)
     for index in range(state.count):
         track = tracks.movers[index]
         away = abs(track.x - state.x) + abs(track.y - state.y)
-        if track.unseen == 0 and away <= reach + pace_of(state, track):
+        if track.unseen == 0 and away <= reach:
             crowd, announcing = crowd + 1, announcing + (track.intent != NO_MOVE)
-            sureness += _mark_mover(scene, model, costmap, state, track)
+            sureness += _mark_mover(scene, state, track)
             shunned += max(1 - model.factors[track.kind, GROUND_ROW, NEAR_AGENT], -1.0)
     share = 1 / max(crowd, 1.0)
     scene.crowd, scene.sureness = crowd, sureness * share
@@ -81,9 +82,7 @@ def _pull(choice: Record, move: int, goal_dx: int, goal_dy: int) -> float:
 
 
 @inline
-def _mark_mover(
-    scene: Record, model: Record, costmap: Costmap, state: Record, track: Record
-) -> float:
+def _mark_mover(scene: Record, state: Record, track: Record) -> float:
     """Return the chance of its likeliest second move. A fast one is marked all along its way."""
     dx, dy, pace = track.x - state.x, track.y - state.y, pace_of(state, track)
     for move in range(state.mover_moves):
@@ -100,8 +99,8 @@ def _mark_mover(
         _mark(scene, dx, dy, layout.RESTS_LONG, min(track.rested, LONG_REST) / LONG_REST)
     if track.stayed > 0 and track.heading != REST:
         _mark_move(scene, dx, dy, layout.FACES, track.heading, 1.0)
-    first = likeliest(track.chances)
-    second, chance = second_move(model, costmap, track, first, state.mover_moves)
+    first, second = likeliest(track.chances), likeliest(track.onward)
+    chance = float(track.onward[second])
     leap_x, leap_y = leap_of(state, track, first)
     if chance * track.chances[first] > 1 / 4:
         weight = chance * track.chances[first]

@@ -29,6 +29,7 @@ _SIZES = {
     "move": MOVE_COUNT,
     "symmetry": 8,
     "risk": 1,
+    "forced": 1,  # the risk that it leaves for the step after
     "diagonals": 1,  # the agent has them
     "in_turn": 1,  # the `priority` collision system
     "held_up": 1,  # its last move failed
@@ -47,6 +48,7 @@ _SIZES = {
     MOVE,
     SYMMETRY,
     RISK,
+    FORCED,
     DIAGONALS,
     IN_TURN,
     HELD_UP,

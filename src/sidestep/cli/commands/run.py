@@ -33,8 +33,11 @@ def _option(text: str, panel: str, *names: str, **settings: Any) -> Any:
     return typer.Option(*names, help=text, rich_help_panel=panel, **settings)
 
 
-_MAP = "A map file, or a generated map: arena, scattered, rooms or maze, as in rooms:64x48."
-_HABIT = "random (the default), steady, errands, patrols, circling, lanes, mixture or changing."
+_MAP = "A map file, or a generated map: arena, scattered, rooms, maze or warehouse, as rooms:64x48."
+_HABIT = (
+    "random (default), steady, errands, dwelling, patrols, circling, lanes, mixture or changing."
+)
+_COSTS = "Of entering each cell: a .npy file, an image, or prices for letters, as S=3,W=10."
 _AGENT = "sidestep (the default), daql, q-learning or blind."
 
 
@@ -58,12 +61,14 @@ def command(
         bool, _option("Walls hide what is behind.", "World", "--occlusion")
     ] = False,
     max_steps: Annotated[int | None, _option("When a trip times out.", "World")] = None,
+    costs: Annotated[str | None, _option(_COSTS, "World")] = None,
     radius: places.RadiusOption = None,
     cell_size: places.CellSizeOption = None,
     agent: Annotated[str | None, _option(_AGENT, "Agent")] = None,
     moves: Annotated[int | None, _option("4 (the default), or 8 with diagonals.", "Agent")] = None,
     caution: Annotated[float | None, _option("Above 1 is safer, below is faster.", "Agent")] = None,
     predictor: Annotated[str | None, _option("learned, uniform or repeat.", "Agent")] = None,
+    value: Annotated[Path | None, _option("A file from `sidestep train`.", "Agent")] = None,
     known: Annotated[bool, _option("Give the agent the map.", "Agent", "--known")] = False,
     load: Annotated[Path | None, _option("Go on with a saved navigator.", "Agent")] = None,
     save: Annotated[Path | None, _option("Save the navigator afterwards.", "Output")] = None,
@@ -73,7 +78,9 @@ def command(
 ) -> None:
     """Cross an unknown map among movers. Without arguments, a demo."""
     from sidestep.agent.navigator import Navigator
+    from sidestep.formats.costs import with_costs
     from sidestep.render import check_replay_path, save_replay
+    from sidestep.simulation.places import shown_world
     from sidestep.simulation.simulation import Simulation
     from sidestep.simulation.trips import summarise
 
@@ -89,23 +96,35 @@ def command(
     if save:
         check_writable(save)
     world = places.open_map(map_name, radius, cell_size)
+    world, terrain = (world, None) if costs is None else with_costs(world, costs)
     itinerary = _itinerary(world, start, goal, scen, trips, seed)
     checks.whole_number(replay_trip, "--replay-trip", 0, len(itinerary) - 1)
-    given = {"agent": agent, "moves": moves, "caution": caution, "predictor": predictor}
-    settings: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
+    given = {
+        "agent": agent,
+        "moves": moves,
+        "caution": caution,
+        "predictor": predictor,
+        "value": value,
+    }
+    settings: dict[str, Any] = {name: one for name, one in given.items() if one is not None}
 
     if load and (settings or known):
         raise SidestepError(f"--{next(iter(settings), 'known')} cannot change a loaded navigator")
 
     with progress_bar("Trips") as report:
         sensing = {"occlusion": occlusion, "announce": announce, "anonymous": anonymous}
-        limits: dict[str, Any] = {"sight": sight, "max_steps": max_steps, **sensing}
+        limits: dict[str, Any] = {
+            "sight": sight,
+            "max_steps": max_steps,
+            "costs": terrain,
+            **sensing,
+        }
         simulation = Simulation(world, movers or 0, habit or "random", seed=seed, **limits)
-        costmap = world if known else world.size
+        shown, priced = shown_world(world, terrain, known)
         navigator = (
-            _load_navigator(load, world)
+            _load_navigator(load, world, priced)
             if load
-            else Navigator(costmap, itinerary[0].goal, seed=seed, **settings)
+            else Navigator(shown, itinerary[0].goal, seed=seed, costs=priced, **settings)
         )
 
         def results() -> "Iterator[TripResult]":
@@ -132,7 +151,7 @@ def command(
         raise typer.Exit(NOT_REACHED)
 
 
-def _load_navigator(path: Path, world: Map) -> "Navigator":
+def _load_navigator(path: Path, world: Map, costs: Any) -> "Navigator":
     from sidestep.agent.navigator import Navigator
 
     navigator = Navigator.load(path)
@@ -140,7 +159,19 @@ def _load_navigator(path: Path, world: Map) -> "Navigator":
         navigator.size != world.size or (navigator.believed_map != world.blocked).any()
     ):
         raise SidestepError(f"{path} was given another map than {world.name}")
+    if costs is not None and not _has_costs(navigator, costs):
+        raise SidestepError(f"{path} was given other costs than these")
     return navigator
+
+
+def _has_costs(navigator: "Navigator", costs: Any) -> bool:
+    import numpy as np
+
+    from sidestep.mapping.costmap import as_grid
+
+    costmap = navigator.parts.costmap
+    own = 1 + as_grid(costmap, costmap.terrain)
+    return own.shape == costs.shape and bool((np.isclose(own, costs) | np.isinf(costs)).all())
 
 
 def _itinerary(

@@ -1,1 +1,1 @@
-"""Exploring a static maze: the second paper's explorers, replanning, and proofs."""
+"""Exploring a static maze: Distance-and-Frequency, replanning, and proofs."""
