@@ -7,7 +7,7 @@ from scipy.sparse.csgraph import dijkstra
 
 from sidestep.core.grid import MOVES
 from sidestep.mapping.costmap import cell_at, new_costmap, record_costs, record_view
-from sidestep.planning.incremental import new_planner
+from sidestep.planning.incremental import STRAIGHT, new_planner, relearn
 from tests import oracle
 
 
@@ -56,6 +56,8 @@ def test_planners_that_share_a_costmap_agree_with_scipy_as_it_changes(seed, move
         reader = rng.integers(2)  # the other falls behind
         planner, truth = planners[reader], cheapest(costs, goals[reader], moves)
         planner.revise(costmap)
+        if seed % 2:
+            relearn(planner, costmap, cell_at(costmap.state, *rng.integers(size)), rng.integers(60))
         for y, x in rng.permutation(np.argwhere(np.isfinite(costs)))[:4]:
             cost = planner.cost_to_go(costmap, cell_at(costmap.state, x, y))
             assert cost == pytest.approx(truth[y, x], rel=1e-3)
@@ -65,6 +67,18 @@ def test_planners_that_share_a_costmap_agree_with_scipy_as_it_changes(seed, move
                 assert list(route[-1]) in goals[reader].tolist()
                 assert steps.sum() == pytest.approx(truth[y, x], rel=1e-3)
                 assert route == route_from(new_planner(costmap, goals[reader]), costmap, x, y)
+
+
+def test_relearning_shows_a_dead_end_for_what_it_is():
+    costmap, planner = planner_for((9, 3), [(8, 0)], 4)
+    pocket = np.array([(7, 0), *((x, 1) for x in range(1, 8))])
+    record_costs(costmap, pocket, np.full(len(pocket), np.inf))
+    planner.revise(costmap)
+    mouth, end = cell_at(costmap.state, 0, 0), cell_at(costmap.state, 6, 0)
+    assert planner.cost_to_go(costmap, mouth) == 12
+    assert planner.nodes["h"][end] == (12 - 6) * STRAIGHT
+    relearn(planner, costmap, mouth, 20)
+    assert planner.nodes["h"][end] == (12 + 6) * STRAIGHT
 
 
 def test_more_changes_than_the_log_holds_start_it_afresh():

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sidestep.agent.pipeline import SWITCHES, Agent, aim, begin_trip, decide
+from sidestep.agent.pipeline import SWITCHES, Agent, aim, begin_trip
 from sidestep.avoid.built_in import AVOIDER_STATE, BuiltInAvoider
 from sidestep.avoid.choice import CHOICE
 from sidestep.core.sight import OBSERVER, Sight
-from sidestep.jit.kernels import Array, component, expanded, kernel, record_type
+from sidestep.jit.kernels import Array, component, expanded, in_python, kernel, record_type
 from sidestep.mapping.costmap import COSTMAP_STATE, Costmap
 from sidestep.planning.incremental import PLANNER_STATE, Planner
 from sidestep.predict.association import Matching, new_matching
@@ -79,6 +79,10 @@ def agent_at(arrays: Arrays, matching: Arrays, row: int) -> Agent:
     )
 
 
+# Each level of calls has all that lies below it optimised again, which for a decision takes seconds.
+_decide = expanded(in_python(Agent.decide))
+
+
 @component
 class StoredAgent(NamedTuple):
     """A row of a store, which answers as its `Agent` would."""
@@ -94,7 +98,7 @@ class StoredAgent(NamedTuple):
         aim(agent_at(self.arrays, self.matching, self.row), goals)
 
     def decide(self, sight: Sight) -> int:
-        return decide(agent_at(self.arrays, self.matching, self.row), sight)
+        return _decide(agent_at(self.arrays, self.matching, self.row), sight)
 
 
 @expanded
@@ -110,4 +114,4 @@ def sight_of(arrays: Arrays, observer: tuple[int, ...], view: Array, sightings: 
 def decide_on(
     arrays: Arrays, matching: Arrays, observer: tuple[int, ...], view: Array, sightings: Array
 ) -> int:
-    return decide(agent_at(arrays, matching, 0), sight_of(arrays, observer, view, sightings))
+    return _decide(agent_at(arrays, matching, 0), sight_of(arrays, observer, view, sightings))

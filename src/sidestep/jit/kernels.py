@@ -18,6 +18,8 @@ from sidestep.jit.cache import cache_for
 
 Array: TypeAlias = NDArray[Any]
 Record: TypeAlias = Any  # one NumPy record: named fields that a kernel can change in place
+# In a kernel `int` keeps a narrow type, and each type of argument compiles its callees again.
+as_index = cast(Callable[[Any], int], np.int64)
 Function = TypeVar("Function", bound=Callable[..., Any])
 Class = TypeVar("Class", bound=type)
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sidestep.core.grid import BLOCKED, DX, DY, FIRST_DIAGONAL, SIDES_OF, UNSEEN, Cell
-from sidestep.jit.kernels import Array, Record, inline, kernel, new_record, record_type
+from sidestep.jit.kernels import Array, Record, as_index, inline, kernel, new_record, record_type
 from sidestep.jit.memory import lazy_zeros
 
 # A cell's flags.
@@ -128,7 +128,7 @@ def entry_cost(costmap: Costmap, cell: int, move: int) -> float:
 @inline
 def logged_cell(state: Record, number: int) -> int:
     """The cell of a change, which must be among the last LOG_SIZE."""
-    return int(state.log[number & (LOG_SIZE - 1)])
+    return as_index(state.log[number & (LOG_SIZE - 1)])
 
 
 @inline

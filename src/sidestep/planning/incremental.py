@@ -4,6 +4,10 @@ This is Multipath Adaptive A* (Hernández, Baier and Asín, 2014). Each search r
 `h` of the cells that it expands, and adds its path to a tree of routes to the goal. Later
 searches stop where they meet the tree. A cost that rises prunes the routes that paid it, and one
 that falls lowers `h` until it is consistent again. All costs are integers, so ties are exact.
+
+Adaptive A* raises `h` only just enough for the search at hand, so in a large dead end each new wall
+has the same cells expanded again. When searches keep doing that, `h` is worked out backward for a
+much wider region, as in the learning step of LSS-LRTA* (Koenig and Sun, 2009).
 """
 
 import math
@@ -22,7 +26,16 @@ from sidestep.core.grid import (
     RIGHT,
     UP,
 )
-from sidestep.jit.kernels import Array, Record, component, inline, kernel, new_record, record_type
+from sidestep.jit.kernels import (
+    Array,
+    Record,
+    as_index,
+    component,
+    inline,
+    kernel,
+    new_record,
+    record_type,
+)
 from sidestep.jit.memory import lazy_zeros
 from sidestep.mapping.costmap import (
     LOG_SIZE,
@@ -52,6 +65,10 @@ NO_WAY = 2**60
 EXPANDED = -1  # in place of a bucket
 AT_GOAL = MOVE_COUNT  # in place of a move
 LAST_TOUCHED = -1
+# Once searches have expanded REPEATS times as many cells as the largest of them, `h` is relearned
+# over REACH times as many. That is a third more cells at worst.
+REPEATS, REACH = 24, 8
+SMALL_SEARCH = 1000  # cells
 
 NODE = record_type(
     h=np.int64,
@@ -65,6 +82,8 @@ PLANNER_STATE = record_type(
     read=np.int64,  # its cursor in the costmap's log
     touched=np.int64,
     expansions=np.int64,
+    recent=np.int64,  # the expansions since `h` was last relearned
+    largest=np.int64,  # the most of those in one search
     left=np.int64,  # the box round all goals
     top=np.int64,
     right=np.int64,
@@ -173,6 +192,7 @@ def _set_goals(planner: Planner, costmap: Costmap, goals: Array) -> None:
 @inline
 def _restart(planner: Planner, costmap: Costmap, keep_goals: bool) -> None:
     state = planner.state
+    state.recent = state.largest = 0
     cell, state.touched, state.read = int(state.touched), LAST_TOUCHED, costmap.state.logged
     while cell != LAST_TOUCHED:
         node = planner.nodes[cell]
@@ -202,7 +222,9 @@ def _ranked_move(favourite: int, rank: int) -> int:
 @kernel
 def _preferred_move(planner: Planner, costmap: Costmap, cell: int) -> int:
     """Of the moves that begin a cheapest route, the most preferred, whatever was asked before."""
-    state, nodes = costmap.state, planner.nodes
+    state, nodes, largest = costmap.state, planner.nodes, planner.state.largest
+    if planner.state.recent > REPEATS * max(largest, SMALL_SEARCH):
+        relearn(planner, costmap, cell, REACH * largest)
     if nodes[cell].toward == REST:
         _search(planner, costmap, cell)
     favourite = _favourite_move(planner, state, cell)
@@ -226,7 +248,7 @@ def _search(planner: Planner, costmap: Costmap, start: int) -> None:
     if f >= NO_WAY:
         return
     push(open_list, nodes, start, f)
-    expanded = end = NOWHERE
+    expanded, end, count = NOWHERE, NOWHERE, 0
     while open_list.count > 0 and end == NOWHERE:
         cell = first(open_list, nodes)
         here, f = nodes[cell], open_list.least
@@ -236,7 +258,7 @@ def _search(planner: Planner, costmap: Costmap, start: int) -> None:
         remove(open_list, nodes, cell)
         g = here.h = f - here.h
         here.bucket, here.earlier, expanded = EXPANDED, expanded, cell
-        planner.state.expansions += 1
+        count += 1
         favourite = _favourite_move(planner, state, cell)
         for rank in range(1, state.moves + 1):
             move = _ranked_move(favourite, rank)
@@ -254,6 +276,9 @@ def _search(planner: Planner, costmap: Costmap, start: int) -> None:
             if through == f and node.toward != REST:
                 end = near
     empty(open_list, nodes)
+    planner.state.expansions += count
+    planner.state.recent += count
+    planner.state.largest = max(planner.state.largest, count)
     while expanded != NOWHERE:  # Adaptive A*'s update: h = cost - g
         node = nodes[expanded]
         node.h, node.bucket = NO_WAY if end == NOWHERE else f - node.h, UNLISTED
@@ -289,7 +314,7 @@ def _prune(planner: Planner, costmap: Costmap, cell: int) -> None:
         return
     nodes[cell].toward, nodes[cell].earlier = REST, NOWHERE
     while cell != NOWHERE:
-        pending = int(nodes[cell].earlier)
+        pending = as_index(nodes[cell].earlier)
         for move in range(1, state.moves + 1):
             child = neighbour(state, cell, move)
             if nodes[child].toward == OPPOSITE[move]:
@@ -299,7 +324,7 @@ def _prune(planner: Planner, costmap: Costmap, cell: int) -> None:
 
 @inline
 def _lower(planner: Planner, costmap: Costmap, unread: int) -> None:
-    """Spread the lower costs that the changes allow, cheapest first."""
+    """Take in the lower costs that the changes allow."""
     state, nodes, open_list = costmap.state, planner.nodes, planner.state.open_list
     open_list.least = 0
     for number in range(unread, state.logged):
@@ -313,6 +338,40 @@ def _lower(planner: Planner, costmap: Costmap, unread: int) -> None:
             cell = neighbour(state, changed, move)
             if not costmap.flags[cell] & WALL and nodes[cell].bucket == UNLISTED:
                 push(open_list, nodes, cell, _estimate(planner, state, cell))
+    _spread(planner, costmap)
+
+
+@kernel
+def relearn(planner: Planner, costmap: Costmap, cell: int, count: int) -> None:
+    """Raise `h` on the `count` cells nearest to one, as far as the tree and their rim allow.
+
+    The queue of this breadth-first search is linked through `later`.
+    """
+    state, nodes, open_list = costmap.state, planner.nodes, planner.state.open_list
+    if costmap.flags[cell] & WALL or _estimate(planner, state, cell) >= NO_WAY:
+        return
+    planner.state.recent = planner.state.largest = open_list.least = 0
+    nodes[cell].bucket, nodes[cell].later, last = EXPANDED, NOWHERE, cell
+    while cell != NOWHERE:
+        for move in range(1, state.moves + 1 if count > 0 else 0):
+            near = neighbour(state, cell, move)
+            is_new = can_move(costmap, cell, move) and nodes[near].bucket == UNLISTED
+            if is_new and _estimate(planner, state, near) < NO_WAY:
+                nodes[near].bucket, nodes[near].later = EXPANDED, NOWHERE
+                nodes[last].later = last = near
+        here, following = nodes[cell], as_index(nodes[cell].later)
+        if count > 0 and here.toward == REST:
+            here.h, here.bucket = NO_WAY, UNLISTED
+        else:
+            push(open_list, nodes, cell, here.h)
+        cell, count = following, count - 1
+    _spread(planner, costmap)
+
+
+@kernel
+def _spread(planner: Planner, costmap: Costmap) -> None:
+    """Dijkstra's search, backward from the open list: it lowers `h` until that is consistent."""
+    state, nodes, open_list = costmap.state, planner.nodes, planner.state.open_list
     while open_list.count > 0:
         cell = first(open_list, nodes)
         remove(open_list, nodes, cell)

@@ -6,7 +6,7 @@ newest comes first. It needs no memory beyond the nodes' own, so planners carry 
 
 import numpy as np
 
-from sidestep.jit.kernels import Array, Record, inline, record_type
+from sidestep.jit.kernels import Array, Record, as_index, inline, record_type
 
 BUCKETS = 64
 NOWHERE = 0  # a border cell, which ends every linked list
@@ -50,27 +50,27 @@ def first(open_list: Record, nodes: Array) -> int:
         bucket = 1
         while open_list.newest[bucket] == NOWHERE:
             bucket += 1
-        cell, open_list.newest[bucket] = int(open_list.newest[bucket]), NOWHERE
+        cell, open_list.newest[bucket] = as_index(open_list.newest[bucket]), NOWHERE
         least = nodes[cell].f
         while nodes[cell].earlier != NOWHERE:
-            cell = int(nodes[cell].earlier)
+            cell = as_index(nodes[cell].earlier)
             least = min(least, nodes[cell].f)
         open_list.least = least
         while cell != NOWHERE:  # from the oldest, so that equal keys keep their order
-            later = int(nodes[cell].later)
+            later = as_index(nodes[cell].later)
             open_list.count -= 1
             push(open_list, nodes, cell, nodes[cell].f)
             cell = later
-    return int(open_list.newest[0])
+    return as_index(open_list.newest[0])
 
 
 @inline
 def empty(open_list: Record, nodes: Array) -> None:
     bucket = 0
     while open_list.count > 0:
-        cell, open_list.newest[bucket] = int(open_list.newest[bucket]), NOWHERE
+        cell, open_list.newest[bucket] = as_index(open_list.newest[bucket]), NOWHERE
         while cell != NOWHERE:
             nodes[cell].bucket = UNLISTED
             open_list.count -= 1
-            cell = int(nodes[cell].earlier)
+            cell = as_index(nodes[cell].earlier)
         bucket += 1

@@ -4,7 +4,7 @@ import numpy as np
 
 from sidestep.core.grid import Cell
 from sidestep.core.map import Map
-from sidestep.jit.kernels import Array
+from sidestep.jit.kernels import Array, in_python
 from sidestep.mapping.costmap import cell_at, new_costmap
 from sidestep.planning.incremental import blank_planner
 
@@ -25,5 +25,6 @@ class Yardstick:
             self._planner.set_goals(costmap, np.array(goals, np.int64))
             self._goals, self._last = goals, None
         if self._last is None or self._last[0] != start:
-            self._last = start, self._planner.cost_to_go(costmap, cell_at(costmap.state, *start))
+            cell = in_python(cell_at)(costmap.state, *start)
+            self._last = start, self._planner.cost_to_go(costmap, cell)
         return self._last[1]
