@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from timing import REPEATS, rate, spread
 from unknown_maps import LENGTHS, maps_and_trips
 
-from sidestep import Navigator
+from sidestep import Navigator, find_route
 from sidestep.core.grid import Cell
 from sidestep.simulation.trips import Trip
 
@@ -26,7 +26,7 @@ Walls = NDArray[np.bool_]
 Finder = Callable[[Walls, Cell, Cell], Sized]
 
 
-def with_sidestep(walls: Walls, start: Cell, goal: Cell) -> Sized:
+def with_navigator(walls: Walls, start: Cell, goal: Cell) -> Sized:
     navigator = Navigator(walls, goal)
     navigator.act(start)
     return navigator.plan
@@ -51,14 +51,17 @@ def route_lengths(find: Finder, walls: Walls, trips: list[Trip]) -> int:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("data", type=Path, help="a folder that holds movingai/")
-    print("| Map | Sidestep, ms | pyastar2d | tcod | Times the faster |\n" + "| --- " * 5 + "|")
+    print(
+        "| Map | `find_route`, ms | `Navigator.plan` | pyastar2d | tcod | Times the faster peer |"
+    )
+    print("| --- " * 6 + "|")
     for world, trips in maps_and_trips(parser.parse_args().data, LENGTHS):
-        finders = with_sidestep, with_pyastar, with_tcod
+        finders = find_route, with_navigator, with_pyastar, with_tcod
         works = [partial(route_lengths, find, world.blocked, trips) for find in finders]
         (cells,) = {work() for work in works}  # all must agree
         rates = np.array([[rate(work) for work in works] for _ in range(REPEATS)])
         times = (f"{ms:.2f}" for ms in 1000 * cells / len(trips) / np.median(rates, axis=0))
-        ratio = spread(rates[:, 0] / rates[:, 1:].max(axis=1))
+        ratio = spread(rates[:, 0] / rates[:, 2:].max(axis=1))
         print(f"| {world.name} | {' | '.join(times)} | {ratio} |", flush=True)
 
 

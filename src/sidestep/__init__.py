@@ -17,9 +17,11 @@ if TYPE_CHECKING:
     from sidestep.formats.costs import load_costs
     from sidestep.formats.maps import load_map
     from sidestep.mazes.exploration.api import explore
+    from sidestep.planning.route import find_route
     from sidestep.simulation.fleet import FleetSimulation
     from sidestep.simulation.simulation import Simulation
     from sidestep.training.trainer import train
+    from sidestep.warming import warm_up
 
 __version__ = "0.1.0"
 __all__ = [
@@ -36,9 +38,11 @@ __all__ = [
     "Value",
     "compare",
     "explore",
+    "find_route",
     "load_costs",
     "load_map",
     "train",
+    "warm_up",
 ]
 
 # Imported on first use, so that `sidestep --help` does not wait for Numba.
@@ -54,9 +58,11 @@ _HOMES = {
     "Value": "avoid.deep.value",
     "compare": "experiments.compare",
     "explore": "mazes.exploration.api",
+    "find_route": "planning.route",
     "load_costs": "formats.costs",
     "load_map": "formats.maps",
     "train": "training.trainer",
+    "warm_up": "warming",
 }
 
 

@@ -1,10 +1,10 @@
 """Turning what a caller passes to `act` into a `Sight` that kernels can trust."""
 
-import array
 import hashlib
 import math
 import numbers
 import reprlib
+import struct
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum
@@ -31,6 +31,7 @@ _INTENTS = {
     for number, (dx, dy) in enumerate(MOVES)
 }
 _NO_INTENT = 0, NO_MOVE
+_pack_sighting = struct.Struct("6q").pack
 _VIEW_BYTES = np.array([FREE, BLOCKED, UNSEEN], np.int8).tobytes()
 _BAD_VIEW = "view may hold only 0 (free), 1 (blocked) and -1 (not seen)"
 
@@ -77,11 +78,11 @@ def as_view(view: Any, position: Cell, starting: bool) -> Array:
     side = len(given) if given.ndim == 2 else 0
     if given.shape != (side, side) or side % 2 == 0 or side > 2 * MAX_SIDE:
         raise SidestepError(f"view must be a square array with an odd side, not {given.shape}")
-    kind = given.dtype.kind
-    if kind not in "biu" and not (kind == "f" and (abs(given) <= 1).all()):
+    dtype = given.dtype
+    if dtype.kind not in "biu" and not (dtype.kind == "f" and (abs(given) <= 1).all()):
         raise SidestepError(_BAD_VIEW)
-    narrow = np.array(given, np.int8, order="C")
-    wrapped = given.dtype.char not in "b?" and not np.array_equal(narrow, given)
+    narrow = given.astype(np.int8, "C")
+    wrapped = dtype.char not in "b?" and np.count_nonzero(narrow != given)
     if wrapped or narrow.tobytes().translate(None, _VIEW_BYTES):  # quicker than min and max
         raise SidestepError(_BAD_VIEW)
     if starting and narrow[side // 2, side // 2] == BLOCKED:
@@ -109,8 +110,7 @@ def as_sightings(
         _per_mover(intents, "intents", anonymous),
         _per_mover(kinds, "kinds", anonymous),
     )
-    fields: list[int] = []
-    ids, known_kinds = {}, list(labels.kinds)
+    packed, ids, known_kinds = bytearray(), {}, list(labels.kinds)
     (here_x, here_y), (width, height) = position, size
     for label, cell in named.items():
         x, y = checks.whole_pair(cell, "a mover's cell")
@@ -123,16 +123,18 @@ def as_sightings(
                 number = id_number(label)
                 ids[number] = label
             kind = _kind_number(kinds[label], known_kinds) if label in kinds else 0
-            fields += number, x, y, kind, pace, intent
+            packed += _pack_sighting(number, x, y, kind, pace, intent)
     labels.kinds, labels.ids = known_kinds, ids
-    return np.frombuffer(array.array("q", fields), SIGHTING), anonymous and bool(fields)
+    return (np.frombuffer(packed, SIGHTING), anonymous) if packed else (NOBODY, False)
 
 
 def _by_id(movers: Any) -> Mapping[Any, Any]:
     try:
         count = len(movers)
         if count <= MAX_MOVERS and not isinstance(movers, str | bytes):
-            return movers if isinstance(movers, Mapping) else dict(enumerate(movers))
+            if isinstance(movers, dict | Mapping):  # the first is quicker
+                return movers
+            return dict(enumerate(movers.tolist() if isinstance(movers, np.ndarray) else movers))
     except TypeError:
         pass
     raise SidestepError(

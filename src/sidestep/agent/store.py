@@ -68,18 +68,18 @@ def agent_at(arrays: Arrays, matching: Arrays, row: int) -> Agent:
     store = Store(*arrays)
     state = store.states[row]
     return Agent(
-        state.switches,
-        Costmap(state.costmap, store.flags[row], store.terrain[row], store.traffic[row]),
-        Tracks(state.tracker, state.movers, Matching(*matching)),
-        state.model,
-        state.choice,
-        Planner(state.planner, store.nodes[row]),
-        BuiltInPredictor(state.predictor),
-        BuiltInAvoider(state.avoider, store.network[0]),
+        state["switches"],
+        Costmap(state["costmap"], store.flags[row], store.terrain[row], store.traffic[row]),
+        Tracks(state["tracker"], state["movers"], Matching(*matching)),
+        state["model"],
+        state["choice"],
+        Planner(state["planner"], store.nodes[row]),
+        BuiltInPredictor(state["predictor"]),
+        BuiltInAvoider(state["avoider"], store.network[0]),
     )
 
 
-# Each level of calls has all that lies below it optimised again, which for a decision takes seconds.
+# Each level of calls has all below it optimised again, which for a decision takes seconds.
 _decide = expanded(in_python(Agent.decide))
 
 

@@ -66,7 +66,7 @@ def one_of(value: Any, name: str, known: Collection[str]) -> str:
 def whole_pair(value: Any, name: str) -> tuple[int, int]:
     try:
         x, y = value
-        if not isinstance(value, _NOT_PAIRS):
+        if type(value) is tuple or not isinstance(value, _NOT_PAIRS):  # the first is quicker
             return operator.index(x), operator.index(y)
     except (TypeError, ValueError):
         pass
@@ -128,17 +128,17 @@ def as_cell(
     value: Any, name: str, size: tuple[int, int], blocked: NDArray[np.bool_] | None = None
 ) -> Cell:
     """A cell on the map and, if `blocked` is given, off its walls."""
-
-    def fault(x: int, y: int) -> str | None:
-        if not (0 <= x < size[0] and 0 <= y < size[1]):
-            return f"is outside the {size[0]} x {size[1]} map"
-        return "is on a wall" if blocked is not None and blocked[y, x] else None
-
-    x, y = whole_pair(value, name)
-    if cause := fault(x, y):
-        hint = "" if fault(y, x) else f". Are x and y swapped? ({y}, {x}) would fit"
+    x, y = cell = whole_pair(value, name)
+    if cause := _fault(x, y, size, blocked):
+        hint = "" if _fault(y, x, size, blocked) else f". Are x and y swapped? ({y}, {x}) would fit"
         raise SidestepError(f"{name} ({x}, {y}) {cause}{hint}")
-    return x, y
+    return cell
+
+
+def _fault(x: int, y: int, size: tuple[int, int], blocked: NDArray[np.bool_] | None) -> str | None:
+    if not (0 <= x < size[0] and 0 <= y < size[1]):
+        return f"is outside the {size[0]} x {size[1]} map"
+    return "is on a wall" if blocked is not None and blocked[y, x] else None
 
 
 def as_goals(

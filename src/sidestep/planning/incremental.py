@@ -134,8 +134,11 @@ def new_planner(costmap: Costmap, goals: Array, beeline: bool = False) -> Planne
 
 def blank_planner(costmap: Costmap, beeline: bool = False) -> Planner:
     """A planner that must be given its goals before it is asked anything."""
-    state = new_record(PLANNER_STATE, beeline=beeline, touched=LAST_TOUCHED)
-    return Planner(state, lazy_zeros(len(costmap.flags), NODE))
+    return Planner(new_planner_state(beeline), lazy_zeros(len(costmap.flags), NODE))
+
+
+def new_planner_state(beeline: bool = False) -> Record:
+    return new_record(PLANNER_STATE, beeline=beeline, touched=LAST_TOUCHED)
 
 
 @inline

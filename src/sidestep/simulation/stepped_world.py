@@ -79,16 +79,19 @@ class SteppedWorld:
 
     def observe(self) -> dict[str, Any]:
         """What the agent senses now, as the arguments of `Navigator.act`."""
-        position, (observer, view, sightings) = self.position, self.world.sight
-        rows = sightings[: observer["mover_count"]].tolist()
-        cells = {number: (x, y) for number, x, y, *_ in rows}
-        announced = self.world.sensor.announce
+        (_, view, sightings), sensor = self.world.sight, self.world.sensor
+        x, y, count, _, collided, _ = self._require_trip()
+        seen = sightings[:count]
+        ids, cells = seen["id"].tolist(), zip(seen["x"].tolist(), seen["y"].tolist(), strict=True)
+        intents = None
+        if sensor.announce:
+            intents = dict(zip(ids, [MOVES[move] for move in seen["intent"].tolist()], strict=True))
         return {
-            "position": position,
+            "position": (x, y),
             "view": view.copy(),
-            "movers": list(cells.values()) if self.world.sensor.anonymous else cells,
-            "intents": {row[0]: MOVES[row[-1]] for row in rows} if announced else None,
-            "collided": bool(observer["collided"]),
+            "movers": list(cells) if sensor.anonymous else dict(zip(ids, cells, strict=True)),
+            "intents": intents,
+            "collided": collided,
         }
 
     def step(self, move: Move) -> bool:
@@ -98,8 +101,8 @@ class SteppedWorld:
 
     @property
     def position(self) -> Cell:
-        self._require_trip()
-        return int(self.world.sight.observer["x"]), int(self.world.sight.observer["y"])
+        x, y, *_ = self._require_trip()
+        return x, y
 
     @property
     def mover_cells(self) -> NDArray[np.int32]:
@@ -113,6 +116,9 @@ class SteppedWorld:
             self._yardsticks[moves] = Yardstick(self.map, moves, self.costs)
         return self._yardsticks[moves].cost(start, goals)
 
-    def _require_trip(self) -> None:
-        if self.world.sight.observer["x"] == NOWHERE:
+    def _require_trip(self) -> tuple[Any, ...]:
+        """Return the fields of its OBSERVER."""
+        fields: tuple[Any, ...] = self.world.sight.observer.item()
+        if fields[0] == NOWHERE:
             raise SidestepError("no trip has begun: call `begin(start)` first")
+        return fields
