@@ -2,13 +2,23 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench setup
+.PHONY: demo test test-ros lint bench setup
 
 demo: .venv/core.installed
 	$(BIN)/sidestep run
 
 test: setup
 	$(BIN)/pytest
+
+# ROS's discovery multicasts, so these tests get a network of their own, with only loopback (Linux).
+test-ros: .venv-ros/installed
+	unshare --map-root-user --net sh -c 'ip link set lo up && .venv-ros/bin/pytest tests/ros'
+
+.venv-ros/installed: pyproject.toml
+	$(PYTHON) -m venv .venv-ros
+	.venv-ros/bin/pip install --disable-pip-version-check --quiet -e . hypothesis pytest \
+		'ros-rclpy[fastrtps]' ros-geometry-msgs ros-nav-msgs ros-sensor-msgs
+	@touch $@
 
 lint: setup
 	$(BIN)/ruff check
@@ -28,6 +38,7 @@ bench: .venv/bench.installed
 	$(BIN)/python benchmarks/scaling.py
 	$(BIN)/python benchmarks/fleets.py "$(DATA)" --tables scale game
 	$(BIN)/python benchmarks/crowd_speed.py
+	$(BIN)/python benchmarks/robot_cycle.py
 	$(BIN)/python benchmarks/replays.py "$(DATA)"
 
 setup: .venv/dev.installed

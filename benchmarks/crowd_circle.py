@@ -19,8 +19,8 @@ from sidestep.world.floor.playback import Playback
 RADIUS, SPEED, DT = 0.3, 1.0, 0.25  # of robot and walkers alike
 START_GAP, JITTER = 0.2, 0.5  # m
 NEIGHBOURHOOD, NEIGHBOURS, WALKER_HORIZON, WALKER_MARGIN = 10.0, 10, 5.0, 0.01
-# Walkers, the circle's radius, whether they take a new goal on arrival, and the target.
-CASES = [(5, 4.0, False, 0.99), (20, 6.0, True, 0.98)]
+# Walkers, the circle's radius, and whether they take a new goal on arrival.
+CASES = [(5, 4.0, False), (20, 6.0, True)]
 ORCA_SETTINGS = [(0.01, 5.0), (0.2, 1.5), (0.2, 5.0)]  # the robot's margin and horizon
 SETUP = Setup(RADIUS, RADIUS, SPEED, dt=DT, sight=100.0, grace=0.0).made_exact()
 
@@ -42,10 +42,11 @@ class Orca:
     def __init__(self, margin: float, horizon: float) -> None:
         self._settings = DT, horizon, RADIUS + margin / 2, SPEED
 
-    def reset(self, goal) -> None:
+    def reset(self, goal, forget_map=True) -> None:
         self._goal, self._velocity, self._before = goal, (0.0, 0.0), {}
 
-    def act(self, position, people) -> tuple[float, float]:
+    def act(self, position, people, velocity=None, scan=None) -> tuple[float, float]:
+        position = position[:2]
         simulator = new_simulator(*self._settings)  # one that is cleared misses its neighbours
         simulator.add_agent(position)
         simulator.set_agent_velocity(0, self._velocity)
@@ -96,8 +97,8 @@ def main() -> None:
     parser.add_argument("--trips", type=int, default=500)
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
-    print("| Walkers | Driver | Clean | Touched | Seconds | Target |\n" + "| --- " * 6 + "|")
-    for count, circle, renewed, target in CASES:
+    print("| Walkers | Driver | Clean | Touched | Seconds |\n" + "| --- " * 5 + "|")
+    for count, circle, renewed in CASES:
         trip = FloorTrip(np.array([0, -circle]), np.array([0, circle]), 0.0, 2 * circle)
         drivers = {"Sidestep": SETUP.new_robot(options.seed)}
         drivers |= {f"ORCA, {m:g} m margin, {h:g} s": Orca(m, h) for m, h in ORCA_SETTINGS}
@@ -112,7 +113,7 @@ def main() -> None:
         for name, result in zip(drivers, map(summarise, outcomes.values()), strict=True):
             print(
                 f"| {count} | {name} | {result['clean']:.3f} | {result['touched_person']:.3f} "
-                f"| {result['mean_seconds']:.1f} | {target if name == 'Sidestep' else ''} |",
+                f"| {result['mean_seconds']:.1f} |",
                 flush=True,
             )
 

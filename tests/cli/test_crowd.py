@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from sidestep import load_map
+
 
 @pytest.fixture
 def street(tmp_path):
@@ -59,3 +61,17 @@ def test_what_cannot_be_done_is_explained(cli, street, rooms):
         done = cli("crowd", *arguments)
         assert (done.returncode, done.stdout) == (2, "")
         assert message in done.stderr
+
+
+def test_with_no_arguments_it_maps_an_office_with_a_laser(cli, tmp_path):
+    done = cli("crowd", "--trips", 1, "--json", "--replay", "trip.png", "--save-map", "office.yaml")
+    result = json.loads(done.stdout)
+    assert (result["arrived"], result["touched_wall"], result["people"]) == (1, 0, 8)
+    assert 0.2 < 1 - load_map(tmp_path / "office.yaml").blocked.mean() < 0.95
+
+
+def test_a_laser_in_a_recorded_crowd(cli, street):
+    done = cli(
+        "crowd", street, "--fps", 25, "--laser", "--trips", 1, "--json", "--replay", "a.html"
+    )
+    assert json.loads(done.stdout)["clean"] == 1

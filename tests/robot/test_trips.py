@@ -26,10 +26,10 @@ def recording(*tracks):
 class Blind:
     """Drives east whatever it is shown."""
 
-    def reset(self, goal):
+    def reset(self, goal, forget_map):
         self.shown = []
 
-    def act(self, position, people):
+    def act(self, position, people, velocity, scan):
         self.shown.append(people)
         return 1.0, 0.0
 

@@ -11,13 +11,14 @@ from sidestep.core.scan import Scan
 from sidestep.jit.kernels import Array, new_record
 from sidestep.mapping import evidence
 from sidestep.mapping.floor import Floor
-from sidestep.mapping.sweep import RETURN, read_scan
+from sidestep.mapping.sweep import RETURN, range_noise, read_scan
 from sidestep.predict.association import new_matching
 from sidestep.predict.metric.detection import SCANNER, WIDEST, expect_the_hidden, find_movers
 from sidestep.predict.metric.forecasting import (
     LEADS,
     LEVELS,
     new_forecaster,
+    swerve_rate,
     update_forecasts,
     write_forecasts,
 )
@@ -28,9 +29,10 @@ SCAN_MARGIN = 0.012  # m more from walls that a scanner has placed, for its nois
 
 
 class Perception:
-    """Attributes:
-    detections: The last, as `(x, y, radius, doubt)` rows.
-    forecast: `(x, y, standard deviation, radius)` for each `[tracked person, time]`.
+    """Maps, tracks and forecasts.
+
+    Attributes:
+        forecast: `(x, y, standard deviation, radius)` for each `[tracked person, time]`.
     """
 
     def __init__(self, person_radius: float) -> None:
@@ -43,7 +45,7 @@ class Perception:
         """Drop the tracks, and keep what was learned."""
         self._identities, self._scanner["kept"] = Identities(), 0
         self.tracker.state["used"], self.tracker.state["watched"] = 0, 0.0
-        self.detections, self.forecast = np.zeros((0, 4)), np.zeros((0, moments, 4))
+        self.forecast = np.zeros((0, moments, 4))
 
     def observe(
         self,
@@ -67,11 +69,13 @@ class Perception:
         if scan is not None:
             expect_the_hidden(self._scanner, self.tracker)
         update_forecasts(self._forecaster, self.tracker)
-        self.detections = detections
 
     def foresee(self, times: Array) -> None:
         forecast = np.empty((self.tracker.state["used"], len(times), 4))
         self.forecast = forecast[: write_forecasts(self._forecaster, self.tracker, times, forecast)]
+
+    def swerve_rate(self) -> float:
+        return swerve_rate(self._forecaster)
 
     def names(self) -> list[Hashable | None]:
         return self._identities.names(live_tracks(self.tracker)["id"])
@@ -94,12 +98,12 @@ class Perception:
             state["walled"] = state["scanned"] = True
             state["needed"] += SCAN_MARGIN
             floor.tiles.fill(0)
-        (x, y, heading), (forward, left, yaw) = pose, scan.mount
-        cos, sin, body = math.cos(heading), math.sin(heading), (x, y, float(state["radius"]))
-        sweep["x"], sweep["y"] = x + cos * forward - sin * left, y + sin * forward + cos * left
+        sweep["x"], sweep["y"], first = scan.origin(pose)
+        sweep["noise"] = range_noise(scan.ranges)
+        body = pose[0], pose[1], float(state["radius"])
         sweep["time"], scanner["beams"] = self._time, len(scan.ranges)
         scanner["increment"], scanner["elapsed"] = abs(scan.angle_increment), elapsed
-        beams = heading + yaw + scan.angle_min, scan.angle_increment, scan.range_min, scan.range_max
+        beams = first, scan.angle_increment, scan.range_min, scan.range_max
         returns = np.zeros(len(scan.ranges), RETURN)
         returns = returns[: read_scan(sweep, scan.ranges, beams, _sight(floor), body, returns)]
         evidence.clear_swept(floor, sweep)

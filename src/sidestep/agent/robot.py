@@ -167,6 +167,7 @@ class Robot:
         self._place(pose, measured)
         self._follow_route(here)
         perception.foresee(self._search.paths["times"])
+        self._now["swerve_rate"] = perception.swerve_rate()
         self._command = steer(
             self._search, self._now, route.floor, route.planner.field, perception.forecast
         )
@@ -195,7 +196,10 @@ class Robot:
     @property
     def map(self) -> OccupancyMap | None:
         """The walls as they are now believed to be. None until there is a map or a scan."""
-        return occupancy_of(self._route.floor)
+        floor, given = self._route.floor, self._given_map
+        if floor.state["scanned"]:
+            return occupancy_of(floor)
+        return None if given is None else OccupancyMap.of(given)
 
     @property
     def route(self) -> Array:
@@ -272,9 +276,12 @@ class Robot:
         if route.has_stalled(self._clock.elapsed):
             route.go_round(here, standing_people(self._perception.tracker))
         now["goal_x"], now["goal_y"] = route.goal
-        now["routed"], now["parked"] = route.is_routed, route.arrived or route.wait_at is not None
+        now["routed"], now["parked"] = route.is_routed, route.arrived or route.is_waiting
         tolerance = PARKING * settings.radius if settings.is_differential else 0.0
-        now["tolerance"] = tolerance if route.wait_at is None else route.wait_at
+        if route.wait_at is None:
+            now["tolerance"], now["arrival"] = tolerance, settings.radius - tolerance
+        else:
+            now["tolerance"], now["arrival"] = route.wait_at, -settings.radius
 
 
 _is_loaded = False

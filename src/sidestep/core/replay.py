@@ -18,10 +18,13 @@ from sidestep.core.errors import SidestepError
 from sidestep.core.grid import UNSEEN, Cell, Move, Point
 from sidestep.core.limits import MAX_SIDE, MAX_SIGHT
 from sidestep.core.map import Map, as_map
+from sidestep.core.occupancy import OccupancyMap
 
 Rows = NDArray[Any]  # a table of numbers, with a row for each cell or person
 
 CERTAIN = 10_000  # a chance of 1, in the whole numbers that frames hold
+_NOSE = 0.55  # radii ahead of a robot's centre
+_SCAN_STRIDE = 2  # every return would only make the file larger
 _FARTHEST = 1e7  # metres from a robot's goal: as centimetres, they fit 32 bits
 
 
@@ -67,6 +70,8 @@ class Frame(NamedTuple):
     move: Rows = np.empty((0, 2), np.int16)  # (dx, dy), in one row or none
     risk: Rows = np.empty((0, 3), np.int16)  # (dx, dy, chance out of CERTAIN)
     hit: Rows = np.empty((0, 2), np.int16)  # (x, y) of whoever it collided with
+    scan: Rows = np.empty((0, 2), np.int16)  # in a crowd, (x, y) of a laser's returns
+    nose: Rows = np.empty((0, 2), np.int16)  # in a crowd, (x, y) of the robot's front
 
     def filled(self) -> set[str]:
         """The names of the tables that have rows."""
@@ -138,8 +143,9 @@ class GridReplay(ReplayBase):
             plan=plan[: len(plan) - kept],
             seen=self._take_in(frame.seen),
         )
-        header = np.array([kept, *map(len, changes)], np.int32)
-        self._packed.append(zlib.compress(b"".join(t.tobytes() for t in (header, *changes)), 1))
+        tables = changes[: len(_COLUMNS)]
+        header = np.array([kept, *map(len, tables)], np.int32)
+        self._packed.append(zlib.compress(b"".join(t.tobytes() for t in (header, *tables)), 1))
         self._movers, self._plan = movers, plan
         self.filled |= frame.filled()
         if step.collided:
@@ -180,9 +186,12 @@ class CrowdStep:
     Attributes:
         collided: Whether the robot touched someone or something, here or on its next move.
         people: The true `(x, y)` of everyone present.
-        detections: The `(x, y)` that the robot was given.
+        detections: The `(x, y)` that the robot was given, or is tracking with its laser.
         plan: The `(x, y)` that it means to pass.
         forecast: `(x, y, spread)` for each `[person, time ahead]`; spread is a standard deviation.
+        heading: In radians, if the robot has one.
+        scan: The `(x, y)` of its laser's returns.
+        map: What it has mapped so far. It shows if the replay has a map that is not `known`.
     """
 
     time: float
@@ -192,6 +201,9 @@ class CrowdStep:
     detections: ArrayLike = ()
     plan: ArrayLike = ()
     forecast: ArrayLike = ()
+    heading: float | None = None
+    scan: ArrayLike = ()
+    map: OccupancyMap | None = None
 
 
 @dataclass(eq=False)
@@ -204,6 +216,7 @@ class CrowdReplay(ReplayBase):
     map: Map | None = None
     title: str = ""
     outcome: str = ""
+    known: bool = True
     times: list[float] = field(default_factory=list, init=False, repr=False)
     walk: list[Point] = field(default_factory=list, init=False, repr=False)
 
@@ -212,7 +225,10 @@ class CrowdReplay(ReplayBase):
         checks.real_number(self.radius, "radius", 0, _FARTHEST)
         checks.real_number(self.person_radius, "person_radius", 0, _FARTHEST)
         self._frames: list[Frame] = []
-        self._touching = False
+        self._touching, self.known = False, self.known or self.map is None
+        self._belief = (
+            None if self.map is None else np.full(self.map.blocked.shape, UNSEEN, np.int8)
+        )
 
     def record(self, step: CrowdStep) -> None:
         """Add a step. A contact that lasts several steps counts as one collision."""
@@ -229,9 +245,13 @@ class CrowdReplay(ReplayBase):
             self._centimetres(step.plan, "plan"),
             self._centimetres(step.forecast, "forecast", columns=3),
             hit=people[(gaps < 0) & bool(step.collided or self._touching)],
+            scan=self._centimetres(step.scan, "scan")[::_SCAN_STRIDE],
+            nose=self._centimetres(self._nose(position, step.heading), "heading"),
         )
         if (frame.forecast[:, 2] < 0).any():
             raise SidestepError("a forecast's spread cannot be negative")
+        if step.map is not None and self.map is not None and not self.known:
+            frame = frame._replace(seen=self._take_in(step.map.states_on(self.map)))
         if step.collided and not self._touching:
             self.collisions.append(len(self.walk))
         self._touching = step.collided
@@ -243,6 +263,18 @@ class CrowdReplay(ReplayBase):
     def frames(self) -> Iterator[Frame]:
         """Every step, from the first."""
         return iter(self._frames)
+
+    def _nose(self, position: Point, heading: float | None) -> ArrayLike:
+        if heading is None:
+            return ()
+        angle, reach = checks.real_number(heading, "heading"), _NOSE * self.radius
+        return position[0] + reach * np.cos(angle), position[1] + reach * np.sin(angle)
+
+    def _take_in(self, belief: Rows) -> Rows:
+        """The `(x, y, state)` of the cells where a belief differs from the last."""
+        y, x = np.nonzero(belief != self._belief)
+        self._belief = belief
+        return np.column_stack([x, y, belief[y, x]])
 
     def _centimetres(self, metres: ArrayLike, name: str, columns: int = 2) -> Rows:
         rows = _table(metres, name, columns, 1e300) - (*self.goal, 0)[:columns]
@@ -281,7 +313,7 @@ def _frame(step: GridStep) -> Frame:
         raise SidestepError(f"reason must be text, not {reprlib.repr(step.reason)}")
     move, hit = (() if pair is None else pair for pair in (step.move, step.hit))
     tables = (step.movers, step.in_sight, step.plan, forecast, step.seen, move, risk, hit)
-    frame = Frame._make(map(cell_table, tables, Frame._fields, _COLUMNS))
+    frame = Frame(*map(cell_table, tables, Frame._fields, _COLUMNS))
     if len(frame.move) > 1:
         raise SidestepError(f"move must be (dx, dy), not {reprlib.repr(move)}")
     if (abs(frame.seen[:, 2]) > 1).any() or (abs(frame.risk[:, :2]) > 1).any():

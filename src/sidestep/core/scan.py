@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sidestep.core import checks
 from sidestep.core.errors import SidestepError
@@ -59,3 +60,18 @@ class Scan:
         if checks.as_array(self.mount, "mount").shape != (3,):
             raise SidestepError(f"mount must be (x, y, yaw), not {reprlib.repr(self.mount)}")
         keep("mount", tuple(checks.real_number(part, "mount", -100, 100) for part in self.mount))
+
+    def origin(self, pose: tuple[float, float, float]) -> tuple[float, float, float]:
+        """The scanner's `(x, y)` and its first beam's bearing, on a robot at `(x, y, heading)`."""
+        (x, y, heading), (forward, left, yaw) = pose, self.mount
+        cos, sin, bearing = math.cos(heading), math.sin(heading), heading + yaw + self.angle_min
+        return x + cos * forward - sin * left, y + sin * forward + cos * left, bearing
+
+    def points(self, pose: tuple[float, float, float]) -> NDArray[np.float64]:
+        """The `(x, y)` of each return, for a robot at `(x, y, heading)`."""
+        (x, y, first), ranges = self.origin(pose), self.ranges
+        beams = np.flatnonzero(
+            (ranges > 0) & (ranges >= self.range_min) & (ranges < self.range_max)
+        )
+        angles, ranges = first + beams * self.angle_increment, ranges[beams]
+        return np.column_stack([x + ranges * np.cos(angles), y + ranges * np.sin(angles)])

@@ -8,10 +8,9 @@ from sidestep.jit.kernels import Array, Record, inline, kernel
 from sidestep.mapping.clearance import outdate
 from sidestep.mapping.costmap import SEEN, WALL, cell_at, set_wall
 from sidestep.mapping.floor import Floor, cell_under, to_lattice, to_metres
-from sidestep.mapping.sweep import BEARINGS, PITCH, Disc, sees_through
+from sidestep.mapping.sweep import BEARINGS, PITCH, Disc, sees_through, stray
 
 SIGHT = 300  # nodes: the farthest that a scan is mapped
-NOISE, NOISE_GROWTH = 0.02, 0.005  # m, and m for each metre of range: how far a return may stray
 STANDING_TIME = 1.0  # s between a wall's first and last returns, after which it is fixed
 MOST_MISSES = 3  # scans that must see through a fixed wall. For any other, one is enough
 MOST_WEIGHT = 4.0  # of a wall's past returns. One from a metre away weighs a quarter
@@ -22,11 +21,6 @@ BEARING_COS, BEARING_SIN = np.cos(PITCH * np.arange(BEARINGS)), np.sin(PITCH * n
 # Near the scanner, few rays cover every cell. Each starts where its neighbours draw a cell apart.
 _GAPS = np.gcd(np.arange(BEARINGS), 64)
 RAY_STARTS = np.where(_GAPS == 64, 0, 0.35 / (PITCH * _GAPS)).astype(np.int64)
-
-
-@inline
-def stray(distance: float) -> float:
-    return NOISE + NOISE_GROWTH * distance
 
 
 @inline
@@ -49,7 +43,7 @@ def clear_swept(floor: Floor, sweep: Record) -> None:
             node_column, node_row = int(column + step * across + 0.5), int(row + step * up + 0.5)
             cell = cell_at(floor.costmap.state, node_column, node_row)
             if flags[np.uint64(cell)] & WALL and floor.marks[cell].missed != sweep.time:
-                _doubt(floor, sweep, node_column, node_row, stray(step * state.spacing))
+                _doubt(floor, sweep, node_column, node_row, stray(sweep, step * state.spacing))
 
 
 @kernel

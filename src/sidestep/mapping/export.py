@@ -1,35 +1,20 @@
-"""A floor as a map, whose squares lie between the floor's nodes."""
+"""A floor as a map, with a cell round each node."""
 
 import math
 
-import numpy as np
-
 from sidestep.core.occupancy import OccupancyMap
-from sidestep.jit.kernels import Array
-from sidestep.mapping.costmap import SEEN, WALL, as_grid
+from sidestep.mapping.costmap import SEEN, WALL
 from sidestep.mapping.floor import Floor, flags_of, seen_box, to_metres
 
 
-def occupancy_of(floor: Floor) -> OccupancyMap | None:
-    """Cropped to what has been seen. None if nothing has."""
-    (low, high), (left, right) = seen_box(floor)
-    if low == high:
-        return None
-    box, state = np.s_[low - 1 : high + 1, left - 1 : right + 1], floor.state
-    flags = flags_of(floor)[box]
-    corners = flags[:-1, :-1], flags[:-1, 1:], flags[1:, :-1], flags[1:, 1:]
-    shared: Array = corners[0] & corners[1] & corners[2] & corners[3]
-    walls = shared & WALL > 0
-    if state["scanned"]:
-        rows, columns = np.nonzero(flags & WALL)
-        marks = as_grid(floor.costmap, floor.marks)[box][rows, columns]
-        hit = marks["weight"] > 0
-        walls[(rows - (marks["y"] < 0))[hit], (columns - (marks["x"] < 0))[hit]] = True
-    unknown = (shared & SEEN == 0) & ~walls
-    x, y = to_metres(state, left - 1.0, low - 1.0)
+def occupancy_of(floor: Floor) -> OccupancyMap:
+    """Cropped to what has been seen, which must be something."""
+    (low, high), (left, right), state = *seen_box(floor), floor.state
+    flags = flags_of(floor)[low:high, left:right][::-1]
+    x, y = to_metres(state, left - 0.5, low - 0.5)
     return OccupancyMap(
-        (walls | unknown)[::-1],
+        flags & (WALL | SEEN) != SEEN,
         resolution=float(state["spacing"]),
         origin=(x, y, math.atan2(state["sin"], state["cos"])),
-        unknown=unknown[::-1].copy(),
+        unknown=flags & SEEN == 0,
     )

@@ -12,14 +12,26 @@ from sidestep.jit.kernels import Array, Record, inline, kernel, record_type
 BEARINGS = 1024
 PITCH = math.tau / BEARINGS
 MOST_LOST = 3  # beams in a row, across which the space is still taken to be clear
+LEAST_STRAY, STRAY_GROWTH = 0.02, 0.005  # m, and m for each metre of range
+LEAST_BENDS, MOST_NOISE = 100, 0.05  # beams from which noise can be measured, and m
+MEDIAN_BEND = 0.6745 * math.sqrt(6)  # of a second difference, in standard deviations
+TRUSTED = 0.9  # of a scanner's range. Beyond, things often fail to return a beam
 OWN_BODY = 0.9  # of the robot's radius: a return from within this is from the robot
 
-SWEEP = record_type(x=np.float64, y=np.float64, time=np.float64, clear=(np.float32, BEARINGS))
+SWEEP = record_type(
+    x=np.float64,
+    y=np.float64,
+    time=np.float64,
+    noise=np.float64,  # the standard deviation of a range
+    clear=(np.float32, BEARINGS),
+)
 RETURN = record_type(
     x=np.float64,
     y=np.float64,
     range=np.float64,
+    stray=np.float64,
     beam=np.int64,
+    is_faint=np.bool_,  # it is so far that earlier beams may have hit the same thing unawares
     is_fixed=np.bool_,  # it lies on a wall of long standing
     has_moved=np.bool_,  # it lies where there was lately nothing, or on someone who is tracked
     is_mover=np.bool_,  # the verdict
@@ -27,6 +39,22 @@ RETURN = record_type(
 
 Beams = tuple[float, float, float, float]  # first bearing, increment, range_min and range_max
 Disc = tuple[float, float, float]  # x, y and radius
+
+
+def range_noise(ranges: Array) -> float:
+    """Most beams hit something flat, where a range strays from its neighbours' by noise alone."""
+    bends = np.abs(np.diff(np.where((ranges > 0) & (ranges < np.inf), ranges, np.nan), 2))
+    bends = bends[bends > 0]
+    if len(bends) < LEAST_BENDS:
+        return 0.0
+    median = np.partition(bends, len(bends) // 2)[len(bends) // 2]
+    return min(float(median) / MEDIAN_BEND, MOST_NOISE)
+
+
+@inline
+def stray(sweep: Record, distance: float) -> float:
+    """How far a return may be from the thing that it hit. An error of heading adds with range."""
+    return float(max(2 * sweep.noise, LEAST_STRAY) + STRAY_GROWTH * distance)
 
 
 @kernel
@@ -49,7 +77,8 @@ def read_scan(
         if distance < farthest:
             point = returns[count]
             point.x, point.y, point.range, point.beam = x, y, distance, beam
-            count += 1
+            point.is_faint = distance > TRUSTED * range_max
+            point.stray, count = stray(sweep, distance), count + 1
         if beam - last_beam > MOST_LOST + 1:
             last_beam, last_range = beam, distance
         _clear_wedge(sweep, first + last_beam * increment, angle, min(distance, last_range))

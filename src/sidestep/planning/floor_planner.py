@@ -13,6 +13,8 @@ from sidestep.planning.fast_marching import begin_march, march, new_field
 from sidestep.planning.waypoints import from_blocks, to_blocks
 
 BUDGET = 12_000  # blocks for each call: a millisecond or two
+HASTE = 4  # times that, while there is no field to follow
+REST = 2  # calls between marches, while the route still serves
 WINDING = 1.5  # the first guess at a route's cost, over the straight line's
 EDGE = 6  # blocks from the floor's edge, where a goal beyond it is taken to be
 
@@ -32,6 +34,7 @@ class FloorPlanner:
         self.goal: Point | None = None
         self._marching_to: Point | None = None
         self._changes, self._cost, self._is_narrow = -1, 0.0, False
+        self._rested = 0
         self.has_failed = False
 
     def forget(self) -> None:
@@ -50,15 +53,18 @@ class FloorPlanner:
             pass
         return self.goal is not None
 
-    def advance(self, position: Point, goal: Point) -> bool:
+    def advance(self, position: Point, goal: Point, is_urgent: bool = True) -> bool:
         """Plan for a moment, if anything has changed. True if there is more to do."""
         if self._marching_to is None:
-            if not self._is_stale(position, goal):
+            self._rested += 1
+            may_rest = not is_urgent and goal == self.goal and self._rested <= REST
+            if may_rest or not self._is_stale(position, goal):
                 return False
+            self._rested = 0
             guess = max(self._cost, WINDING * math.dist(position, self._within_floor(goal)))
             self._begin(position, goal, guess + 1.5 * self._slack)
         state = self._next.state
-        march(self._next, self.floor, BUDGET)
+        march(self._next, self.floor, BUDGET * (HASTE if self.goal is None else 1))
         if state["queued"]:
             return True
         entry = self._next.entries[state["home"]]

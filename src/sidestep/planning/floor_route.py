@@ -88,6 +88,7 @@ class Route:
         if self._is_new and planner.goal != self.goal:
             planner.forget()
         self._is_new, self.arrived = False, self.arrived or straight <= self._radius
+        is_urgent = self.wait_at is not None or not self.is_routed
         self._to_go, self.is_routed, self.wait_at = straight, False, None
         if not (state["walled"] or state["stander_count"]):
             planner.forget()
@@ -95,7 +96,7 @@ class Route:
         if not state["walled"]:
             self.cover(position, DETOUR_REACH)
             planner = self.planner
-        planner.advance(position, self.goal)
+        planner.advance(position, self.goal, is_urgent)
         cost = planner.cost_from(position)
         if planner.goal is None or math.dist(planner.goal, self.goal) > max(straight, 1.0) / 2:
             self.wait_at = math.inf if state["walled"] and not self.arrived else None

@@ -137,6 +137,7 @@ class Panel:
         dots = frame.plan
         if not scene.is_crowd:  # with a dot between cells too, a staircase reads as one path
             dots = np.vstack([dots, dots[:-1] / 2 + dots[1:] / 2])
+        mark(frame.scan, "square", "route", 1)
         mark(dots, "disc", "plan", min(max(body / 3.5, 1), 2.5))
         if proof := scene.trails(step).get("proof"):
             mark(scene.walk[proof][:1], "diamond", "proof", max(2 * body, 12))
@@ -145,7 +146,7 @@ class Panel:
         here, agent = scene.walk[step : step + 1], self._agent
         mark(here, "disc", "free", agent + 1.5)
         mark(here, "disc", "agent", agent)
-        mark(here, "disc", "free", agent / 3)
+        mark(frame.nose if len(frame.nose) else here, "disc", "free", agent / 3)
         self._draw_collisions(pixels, step, frame)
 
     def _draw_movers(self, pixels: Pixels, frame: Frame) -> None:

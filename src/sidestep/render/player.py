@@ -90,6 +90,8 @@ def _steps(scene: Scene, unit: float, shown: Rows | None) -> Iterator[dict[str, 
             "inSight": frame.in_sight,
             "forecast": forecast,
             "hit": frame.hit,
+            "scan": frame.scan,
+            "nose": frame.nose,
             "attempts": scene.attempts(step, frame),
         }
         yield {

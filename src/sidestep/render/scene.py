@@ -89,7 +89,9 @@ class Scene:
             LegendEntry("dots", "plan", "plan"): "plan" in filled,
             LegendEntry("line", "route", "best route"): len(self.route) > 0,
             LegendEntry("disc", "mover", "person"): crowd and "movers" in filled,
-            LegendEntry("ring", "text", "detection"): crowd and "in_sight" in filled,
+            LegendEntry("ring", "text", "track" if "scan" in filled else "detection"): crowd
+            and "in_sight" in filled,
+            LegendEntry("dots", "route", "scan"): "scan" in filled,
             LegendEntry("disc", "mover", "mover"): not crowd and "movers" in filled,
             LegendEntry("ring", "hidden_mover", "out of sight"): not crowd and "movers" in filled,
             LegendEntry("square", "forecast", "forecast"): "forecast" in filled,
@@ -154,13 +156,15 @@ def _crowd_scene(replay: CrowdReplay, floor: Map) -> Scene:
     return Scene(
         replay,
         floor,
-        known=True,
+        known=replay.known,
         walk=(replay.walk - corner) @ turn,
         goals=goal[None],
         route=np.empty((0, 2)),
         agent_radius=max(replay.radius, _SMALLEST_BODY) / resolution,
         mover_radius=max(replay.person_radius, _SMALLEST_BODY) / resolution,
-        frames=lambda: (Frame._make(map(in_cells, frame)) for frame in replay.frames()),
+        frames=lambda: (
+            Frame._make(map(in_cells, frame))._replace(seen=frame.seen) for frame in replay.frames()
+        ),
     )
 
 

@@ -58,6 +58,13 @@ class TripResult:
         return self.cost / self.shortest if self.shortest else 1.0
 
 
+def trip_shares(trips: int, arrived: int, clean: int) -> dict[str, Any]:
+    """What every summary of trips begins with, from the counts."""
+    if not trips:
+        raise SidestepError("there are no trips to summarise")
+    return {"trips": trips, "arrived": arrived / trips, "clean": clean / trips}
+
+
 def summarise(results: Iterable[TripResult]) -> dict[str, Any]:
     """Shares and means over trips. The mean cost is over those that arrived, or None."""
     trips = arrived = clean = unreachable = steps = collisions = 0
@@ -67,12 +74,8 @@ def summarise(results: Iterable[TripResult]) -> dict[str, Any]:
         arrived, clean = arrived + result.arrived, clean + result.clean
         unreachable += result.outcome == "unreachable"
         stretch += result.cost_over_shortest if result.arrived else 0.0
-    if not trips:
-        raise SidestepError("there are no trips to summarise")
     return {
-        "trips": trips,
-        "arrived": arrived / trips,
-        "clean": clean / trips,
+        **trip_shares(trips, arrived, clean),
         "unreachable": unreachable / trips,
         "timeout": (trips - arrived - unreachable) / trips,
         "collisions": collisions,

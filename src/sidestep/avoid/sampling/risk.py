@@ -1,7 +1,8 @@
 """What it costs, in seconds, to pass near the places where people are expected.
 
-There are two dangers. A touch matters most in the next second, as the robot will see more and
-plan again. Being hemmed in matters for as far ahead as it can see, as no later plan can mend it.
+A touch matters most in the next second, as the robot will see more and plan again. Being hemmed in
+matters for as far ahead as it can see, as no later plan can mend it. Where walkers are known to
+turn sharply, so does being too near to dodge one who does. Personal space is a price on request.
 """
 
 import math
@@ -11,8 +12,8 @@ import numpy as np
 from sidestep.avoid.sampling.rollout import BATCH, MOMENTS
 from sidestep.jit.kernels import Array, Record, inline, kernel
 
-TOUCH_PRICE = 51.0  # scales the seconds lost for each second spent at risk of a touch
-AGILE_SHARE = 0.1  # of that price, for a robot that could turn at once
+TOUCH_PRICE = 49.5  # scales the seconds lost for each second spent at risk of a touch
+AGILE_SHARE = 0.4  # of that price, for a robot that could turn at once
 SLOW_REACTION = 0.95  # s to notice and to stop, which the rest of the price is for
 MOST_REACTION = 0.9  # of that; a slower robot looks further ahead instead
 FEW = 12  # among fewer people a wide berth costs little time, so the price is up to doubled
@@ -29,11 +30,15 @@ ENCLOSURE_PRICE = 1.0
 ELBOW_ROOM = 1.3  # m beyond contact, within which a person presses on the robot
 AMBLE = 0.5  # m/s at which a person presses half as hard: those who stand still close no gap
 
-INTRUSION_PRICE = 6.0  # seconds lost for each second in someone's personal space
-INTRUSION_PATIENCE = 1.5  # s: how quickly that price falls with the time ahead
+ZONE_PATIENCE = 1.5  # s: how quickly the next two prices fall with the time ahead
+SWERVE_PRICE = 550.0  # seconds lost if someone turns sharply, too near for the robot to dodge
+SWERVE_REACH = 1.3  # times the way that they walk before it can dodge: where that price has faded
+DODGE = 0.25  # m: a dodge takes the root of this over the acceleration, and two wheels twice that
+INTRUSION_PRICE = 36.0  # seconds lost for each second in the very middle of someone's way
 NEXT_STEPS = 1.25  # s of their way that belong to it
-FRINGE = 0.3  # m on each side of its edge, over which the price fades
+FRINGE = 0.3  # m past the edge of their personal space, by which the price has faded
 
+Box = tuple[float, float, float, float]  # left, right, low and high
 Stride = tuple[float, float, float, float]  # a person's x and y, before and after a step
 
 
@@ -68,17 +73,34 @@ def add_risks(now: Record, paths: Record, lanes: int, forecast: Array) -> None:
                 _add_touch(paths, step, stride, contact, spread, weight)
             if gap < ELBOW_ROOM:
                 _add_press(paths, step, stride, contact + ELBOW_ROOM, speed / (speed + AMBLE))
-            if now.personal_space > 0 and gap < now.personal_space + NEXT_STEPS * speed + FRINGE:
-                ahead = (
-                    NEXT_STEPS / span * (after[0] - before[0]),
-                    NEXT_STEPS / span * (after[1] - before[1]),
-                )
-                strip = stride[2], stride[3], stride[2] + ahead[0], stride[3] + ahead[1]
-                weight = (
-                    INTRUSION_PRICE * span * math.exp(-time / (INTRUSION_PATIENCE * now.stretch))
-                )
-                _add_intrusion(paths, step, strip, contact + now.personal_space, weight)
         _add_enclosure(paths, step, now.caution * ENCLOSURE_PRICE * span)
+        _add_zones(now, paths, step, box, forecast)
+
+
+@inline
+def _add_zones(now: Record, paths: Record, step: int, box: Box, forecast: Array) -> None:
+    """Charge for being where someone is about to walk, or could after a sharp turn."""
+    base, span = now.base, paths.times[step] - paths.times[step - 1]
+    weight = span * math.exp(-paths.times[step] / (ZONE_PATIENCE * now.stretch))
+    swerve_price = now.caution * SWERVE_PRICE * now.swerve_rate
+    dodging = (1 + base.differential) * math.sqrt(DODGE / base.accel[0])
+    helpless = (1 + base.delay) * base.period + base.lag + dodging
+    for person in range(len(forecast)):
+        before, after = forecast[person, step - 1], forecast[person, step]
+        x, y, contact = after[0] - now.x, after[1] - now.y, now.radius + after[3]
+        vx, vy = (after[0] - before[0]) / span, (after[1] - before[1]) / span
+        strip, width = (
+            (x, y, x + NEXT_STEPS * vx, y + NEXT_STEPS * vy),
+            contact + now.personal_space,
+        )
+        if now.personal_space > 0 and _gap(box, strip) < width + FRINGE:
+            _add_zone(paths, step, strip, 0.0, width + FRINGE, INTRUSION_PRICE * weight)
+        # A turn that is too late to answer comes, on average, half that time earlier.
+        x, y, speed = x - vx * helpless / 2, y - vy * helpless / 2, math.sqrt(vx**2 + vy**2)
+        reach = contact + SWERVE_REACH * speed * helpless
+        if swerve_price > 0 and _gap(box, (x, y, x, y)) < reach:
+            price = swerve_price * weight * speed / (speed + AMBLE)
+            _add_zone(paths, step, (x, y, x, y), contact, reach, price)
 
 
 @inline
@@ -91,7 +113,7 @@ def _extent(values: Array, step: int, lanes: int) -> tuple[float, float]:
 
 
 @inline
-def _gap(box: tuple[float, float, float, float], stride: Stride) -> float:
+def _gap(box: Box, stride: Stride) -> float:
     """At most the distance from a person to any of the paths, which lie in the box."""
     left, right, low, high = box
     start_x, start_y, end_x, end_y = stride
@@ -127,13 +149,15 @@ def _add_touch(
 
 
 @kernel
-def _add_intrusion(paths: Record, step: int, strip: Stride, width: float, price: float) -> None:
-    """Charge every path that ends a step near the line that one person is about to walk."""
+def _add_zone(
+    paths: Record, step: int, strip: Stride, inner: float, outer: float, price: float
+) -> None:
+    """Charge every path that ends a step near a line: in full within `inner`, fading to `outer`."""
     single = np.float32
     start_x, start_y = single(strip[0]), single(strip[1])
     dx, dy = single(strip[2] - strip[0]), single(strip[3] - strip[1])
     zero, one, per_squared = single(0), single(1), single(1 / (dx * dx + dy * dy + 1e-9))
-    edge, sharpness, weight = single(width + FRINGE), single(0.5 / FRINGE), single(price)
+    edge, sharpness, weight = single(outer), single(1 / (outer - inner + 1e-6)), single(price)
     path_x, path_y, exposure = paths.path_x[step], paths.path_y[step], paths.exposure[step]
     for lane in range(BATCH):
         x, y = path_x[lane] - start_x, path_y[lane] - start_y

@@ -31,10 +31,10 @@ MOMENTS = len(STEP_LENGTHS) + 1
 HURRY = 0.1  # the weight of progress along the way, without which delay could be put off for ever
 LINGER = 0.4  # how much each step after arrival counts, beside the one before
 BUMP_COST = 0.3  # s, for a plan that later meets a wall at full speed, and must be mended
-REVERSE_TOLL = 1.0  # extra metres for each metre backward, where few scanners see
+REVERSE_TOLL = 3.0  # extra metres for each metre backward, where few scanners see
 FIDGET = 0.3  # s for each second's worth of driving or turning, when it should keep still
 OVERSHOOT = 0.75  # radii past the goal, by which it should be able to stop
-WHIM = 0.02  # s for each second's worth of a leg's own velocity, so that no swerve is for nothing
+WHIM = 0.005  # s for each second's worth of a leg's own velocity, so that no swerve is for nothing
 
 PLAN = record_type(
     duration=(np.float64, 2),  # of each leg
@@ -55,6 +55,7 @@ SITUATION = record_type(
     goal_x=np.float64,
     goal_y=np.float64,
     tolerance=np.float64,  # the cost to go at which it is content
+    arrival=np.float64,  # how near to that counts as arriving; negative if it will only wait
     radius=np.float64,
     stretch=np.float64,  # its sluggishness, which lengthens every look ahead
     needed=np.float64,  # room from the walls; less than the floor's if it is already too near
@@ -62,6 +63,7 @@ SITUATION = record_type(
     parked=np.bool_,  # it is to stay at the goal, not just to get there
     caution=np.float64,
     personal_space=np.float64,
+    swerve_rate=np.float64,  # of walkers: sharp turns a second
 )
 # The paths of a batch of plans, one in each lane. In a single record the compiler can see that
 # the rows do not overlap, and so weighs the risk of several lanes at once.
@@ -114,7 +116,7 @@ def roll_out(
             turned = abs(motion.heading - before.heading) / base.top[1]
             cost += span * way[0] * slowness + FIDGET * (length * slowness + turned) * (way[0] == 0)
             continue
-        closing, beyond = max(_closing(base, motion, way), 0.0), way[0] + now.tolerance - now.radius
+        closing, beyond = max(_closing(base, motion, way), 0.0), way[0] - now.arrival
         stop = closing * (base.lag + max(closing / base.accel[0] - base.period, 0.0) / 2)
         overshoot = max(overshoot, stop - beyond - (1 + OVERSHOOT) * now.radius)
         finish = time + beyond * slowness if exposed == 1 else finish

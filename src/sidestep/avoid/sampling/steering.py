@@ -26,7 +26,7 @@ from sidestep.mapping.clearance import room_at
 from sidestep.mapping.floor import Floor
 from sidestep.planning.fast_marching import Field
 
-ROUNDS, KEPT = 7, 6
+ROUNDS, KEPT = 10, 6
 SHORTEST_STEP = 0.2  # s
 LONGEST_LEG = 2.5  # s, for a nimble robot
 NIMBLE, MOST_SLUGGISH = 1.05, 10.0  # s to move a metre from rest; and how many times that

@@ -13,10 +13,10 @@ from sidestep.core.limits import MAX_TRIPS
 from sidestep.core.map import Map
 
 if TYPE_CHECKING:
+    from sidestep.core.recording import Recording
     from sidestep.jit.kernels import Array
 
-DEFAULT_WALKERS = 20
-USUAL_TRIPS = 20
+USUAL_COUNTS, OFFICE_COUNTS = (20, 20), (5, 8)  # trips and walkers
 PLACE_HELP = "X,Ym in metres or, on a map, X,Y in cells. By default, drawn for each trip."
 
 
@@ -25,7 +25,12 @@ def _option(help: str, panel: str, default: bool | str = True) -> Any:
 
 
 def command(
-    file: Annotated[str, typer.Argument(help="A recording, or a ROS map to put walkers on.")],
+    file: Annotated[
+        str | None,
+        typer.Argument(
+            help="A recording, or a ROS map to put walkers on.", show_default="an office"
+        ),
+    ] = None,
     fps: Annotated[
         float | None, typer.Option(help="The recording's frame numbers per second.")
     ] = None,
@@ -33,86 +38,157 @@ def command(
         str | None, typer.Option("--map", help="A ROS map in the recording's frame.")
     ] = None,
     walkers: Annotated[
-        int | None, typer.Option(help="How many to simulate.", show_default=str(DEFAULT_WALKERS))
+        int | None,
+        typer.Option(help="How many to simulate.", show_default="20, or 8 in the office"),
     ] = None,
-    trips: Annotated[int, typer.Option(help="What the robot learns carries over.")] = USUAL_TRIPS,
+    trips: Annotated[
+        int | None,
+        typer.Option(help="What it learns carries over.", show_default="20, or 5 in the office"),
+    ] = None,
     start: Annotated[str | None, typer.Option(metavar="X,Y", help=PLACE_HELP)] = None,
     goal: Annotated[str | None, typer.Option(metavar="X,Y", help="As --start.")] = None,
+    drive: Annotated[
+        str | None, _option("holonomic or differential.", "Robot", "differential with a laser")
+    ] = None,
     radius: Annotated[float, _option("In metres.", "Robot")] = 0.3,
     person_radius: Annotated[float, _option("In metres.", "Robot")] = 0.2,
     max_speed: Annotated[float, _option("In m/s.", "Robot")] = 1.5,
     max_accel: Annotated[float | None, _option("In m/s².", "Robot", "2.0")] = None,
-    dt: Annotated[float, _option("Seconds between commands.", "Robot")] = 0.2,
+    max_turn_rate: Annotated[float, _option("In rad/s.", "Robot")] = 2.5,
+    max_turn_accel: Annotated[float | None, _option("In rad/s².", "Robot", "6.0")] = None,
+    reverse: Annotated[bool, _option("Whether two wheels may go backward.", "Robot")] = True,
+    dt: Annotated[
+        float | None, _option("Seconds between commands.", "Robot", "0.2; laser 0.1")
+    ] = None,
+    delay: Annotated[
+        int | None, _option("Cycles before a command is taken.", "Robot", "0; laser 1")
+    ] = None,
+    lag: Annotated[
+        float | None, _option("The base's time constant, in s.", "Robot", "0; laser 0.15")
+    ] = None,
     caution: Annotated[float, _option("Scales the delay accepted to avoid a risk.", "Robot")] = 1.0,
-    sight: Annotated[float, _option("Range, in metres.", "Sensor")] = 8.0,
-    noise: Annotated[float | None, _option("Standard deviation, in m.", "Sensor", "0.05")] = None,
-    missed: Annotated[float | None, _option("The share of people lost.", "Sensor", "0.05")] = None,
+    personal_space: Annotated[float, _option("Metres from where people will walk.", "Robot")] = 0.0,
+    laser: Annotated[
+        bool | None,
+        typer.Option(
+            "--laser/--detector",
+            help="A scanner and no map, or a people detector and the map.",
+            rich_help_panel="Sensor",
+            show_default="a laser in the office",
+        ),
+    ] = None,
+    known: Annotated[
+        bool, typer.Option("--known", help="Give a laser the map too.", rich_help_panel="Sensor")
+    ] = False,
+    sight: Annotated[float | None, _option("Range, in metres.", "Sensor", "8; laser 12")] = None,
+    noise: Annotated[
+        float | None, _option("Standard deviation, in m.", "Sensor", "0.05; laser 0.01")
+    ] = None,
+    missed: Annotated[
+        float | None, _option("The share of people or beams lost.", "Sensor", "0.05; laser 0.01")
+    ] = None,
     exact: Annotated[
-        bool, typer.Option("--exact", help="True positions with ids, and no limit on acceleration.")
+        bool, typer.Option("--exact", help="A perfect sensor, and a base that obeys at once.")
     ] = False,
     replay: Annotated[
         Path | None, typer.Option(help="Save the last trip: .html, .gif or .png.")
     ] = None,
+    save_map: Annotated[
+        Path | None, typer.Option(help="Save what the laser mapped on the last trip: .yaml.")
+    ] = None,
     seed: console.SeedOption = 0,
     as_json: console.JsonOption = False,
 ) -> None:
-    """Drive a robot through a recorded crowd, or among simulated walkers on a ROS map."""
+    """Drive a robot across an office, through a recorded crowd, or among walkers on a ROS map."""
     import numpy as np
 
+    from sidestep.core.occupancy import check_map_path
     from sidestep.core.random import derive_seed
     from sidestep.core.replay import CrowdReplay
-    from sidestep.formats import ros
-    from sidestep.formats.crowds import load_recording
     from sidestep.render import check_replay_path, save_replay
     from sidestep.simulation.floor.scenario import recorded_scene, simulated_scene
     from sidestep.simulation.floor.setup import Setup
     from sidestep.simulation.floor.trips import FloorSimulation, summarise
 
-    trips, seed = checks.whole_number(trips, "trips", 1, MAX_TRIPS), checks.as_seed(seed)
+    usual_trips, usual_walkers = OFFICE_COUNTS if file is None else USUAL_COUNTS
+    trips = checks.whole_number(usual_trips if trips is None else trips, "trips", 1, MAX_TRIPS)
+    seed, laser = checks.as_seed(seed), file is None if laser is None else laser
     if replay is not None:
         check_replay_path(replay)
-    setup = Setup(radius, person_radius, max_speed, dt=dt, caution=caution, sight=sight)
-    flaws: dict[str, Any] = {"max_accel": max_accel, "noise": noise, "missed": missed}
-    given = {name: value for name, value in flaws.items() if value is not None}
+    if save_map is not None:
+        check_map_path(save_map)
+        if not laser:
+            raise SidestepError("--save-map goes with --laser")
+    setup = Setup(radius, person_radius, max_speed, caution=caution, personal_space=personal_space)
+    setup = replace(setup.with_laser(), drive="differential", known=known) if laser else setup
+    chosen: dict[str, Any] = {"drive": drive, "max_accel": max_accel, "reverse": reverse, "dt": dt}
+    chosen |= {"max_turn_rate": max_turn_rate, "max_turn_accel": max_turn_accel, "delay": delay}
+    chosen |= {"lag": lag, "sight": sight, "noise": noise, "missed": missed}
+    given = {name: value for name, value in chosen.items() if value is not None}
     setup = replace(setup.made_exact() if exact else setup, **given)
-    if Path(file).suffix.lower() in ros.SUFFIXES:
-        if fps is not None or map_file is not None:
-            raise SidestepError(f"--fps and --map go with a recording, but {file} is a map")
-        recording, map_file = None, file
-    elif walkers is not None:
-        raise SidestepError(f"--walkers goes with a ROS map, but {file} is not one")
-    else:
-        recording = load_recording(file, fps)
-    world = None if map_file is None else places.open_map(map_file)
+    recording, world = _open(file, fps, map_file, walkers, seed)
     ends = _parse_end(start, "start", world), _parse_end(goal, "goal", world)
+    name = "office" if file is None else Path(file).name
 
     with console.progress_bar("Trips") as progress:
         robot = setup.new_robot(seed, world)
         if recording is not None:
             scenario = recorded_scene(recording, setup, world)
         elif world is not None:
-            walkers = DEFAULT_WALKERS if walkers is None else walkers
-            scenario = simulated_scene(world, walkers, setup, seed)
+            scenario = simulated_scene(
+                world, usual_walkers if walkers is None else walkers, setup, seed
+            )
         course, outcomes = FloorSimulation(scenario, setup, seed), []
         random = np.random.default_rng(derive_seed(seed, "trips"))
         for number in range(1, trips + 1):
             trip, film = scenario.draw_trip(setup, random, ends), None
             if replay is not None and number == trips:
-                film = CrowdReplay(tuple(trip.goal), radius, person_radius, world, Path(file).name)
+                ground = scenario.ground(trip) if laser else world
+                film = CrowdReplay(
+                    tuple(trip.goal),
+                    radius,
+                    person_radius,
+                    ground,
+                    "Robot",
+                    world=name,
+                    known=setup.known,
+                )
             outcomes.append(course.drive(robot, trip, film))
             progress(number, trips)
     if replay is not None and film is not None:
         save_replay(film, replay)
+    if save_map is not None:
+        if (mapped := robot.map) is None:
+            raise SidestepError("the last trip began at its goal, so nothing was mapped")
+        mapped.save(save_map)
 
     result = {**summarise(outcomes), "people": scenario.playback.recording.people}
     if as_json:
         console.print_json({**result, "calibration": robot.calibration})
     else:
         console.print_summary(
-            f"{Path(file).name}: {result['people']} people", _describe(result, robot.calibration)
+            f"{name}: {result['people']} people", _describe(result, robot.calibration)
         )
     if trips == 1 and not outcomes[0].arrived:
         raise typer.Exit(console.NOT_REACHED)
+
+
+def _open(
+    file: str | None, fps: float | None, map_file: str | None, walkers: int | None, seed: int
+) -> "tuple[Recording | None, Map | None]":
+    from sidestep.formats import ros
+    from sidestep.formats.crowds import load_recording
+    from sidestep.world.floor.office import office
+
+    if file is None or Path(file).suffix.lower() in ros.SUFFIXES:
+        if fps is not None or map_file is not None:
+            raise SidestepError(
+                f"--fps and --map go with a recording, but {file or 'the office'} is a map"
+            )
+        return None, office(seed) if file is None else places.open_map(file)
+    if walkers is not None:
+        raise SidestepError(f"--walkers goes with a ROS map, but {file} is not one")
+    return load_recording(file, fps), None if map_file is None else places.open_map(map_file)
 
 
 def _parse_end(text: str | None, name: str, world: Map | None) -> "Array | None":

@@ -11,7 +11,7 @@ import numpy as np
 
 from sidestep.jit.kernels import Array, Record, inline, kernel, record_type
 from sidestep.mapping.costmap import SEEN, WALL
-from sidestep.mapping.evidence import is_fixed, stray
+from sidestep.mapping.evidence import is_fixed
 from sidestep.mapping.floor import Floor, cell_under, to_lattice
 from sidestep.mapping.sweep import SWEEP, Disc, clear_toward, sees_through
 from sidestep.predict.metric.outlines import (
@@ -32,6 +32,7 @@ LEG, STRIDE = 0.11, 0.7  # m: the greatest radius of a leg, and distance between
 RECEDING = 3.0  # m/s, at most
 CLAIM, CLAIM_TIME = 0.15, 0.5  # m round a track, and s since it was seen, within which it claims
 SETTLING, WALKER_SETTLING = 2.0, 10.0  # s still, to become a wall; and for one that has walked
+OVERLAP = 0.7  # two discs are one mover if their centres are nearer than this share of touching
 GLIMPSE = 0.4  # radii: the error in the centre of something that is partly hidden
 HIDDEN_MEMORY, MISSING_MEMORY = 0.8 * LONGEST_PAUSE, 0.25  # s; the second if its place is empty
 
@@ -82,7 +83,7 @@ def _judge(scanner: Record, floor: Floor, point: Record) -> None:
             point.has_moved &= floor.costmap.flags[cell + out * step] & (SEEN | WALL) == SEEN
     for index in range(0 if point.is_fixed else min(scanner.kept, KEPT_SWEEPS)):
         if not point.has_moved:
-            margin = SURE * stray(point.range)
+            margin = SURE * point.stray
             point.has_moved = sees_through(scanner.earlier[index], point.x, point.y, margin)
 
 
@@ -111,6 +112,7 @@ def _as_mover(
     else:
         is_mover = moved >= max(MOVED_SHARE * (end - first), 2)
         is_mover = is_mover or (whole and end - first > 2 and _has_receded(scanner, middle))
+        is_mover = is_mover and not middle.is_faint
     if not is_mover:
         return nothing
     _set_mover(returns, first, end)
@@ -152,7 +154,7 @@ def _has_receded(scanner: Record, point: Record) -> bool:
     """Whether something was lately a little nearer along the same line, and is there no more."""
     if scanner.kept < 2:
         return False
-    sweep, margin = scanner.earlier[(scanner.kept - 2) % KEPT_SWEEPS], SURE * stray(point.range)
+    sweep, margin = scanner.earlier[(scanner.kept - 2) % KEPT_SWEEPS], SURE * point.stray
     dx, dy = point.x - sweep.x, point.y - sweep.y
     distance, then = math.sqrt(dx**2 + dy**2), clear_toward(sweep, point.x, point.y)
     if not margin < distance - then < RECEDING * (scanner.latest.time - sweep.time) or then == 0:
@@ -170,7 +172,7 @@ def _add(
     for row in range(count):
         apart = math.sqrt((found[row, 0] - x) ** 2 + (found[row, 1] - y) ** 2)
         is_pair = is_leg and row == leg and apart < STRIDE
-        if is_pair or apart < max(found[row, 2], radius):
+        if is_pair or apart < OVERLAP * (found[row, 2] + radius):
             share = 0.5 if is_pair else (found[row, 3] + 1e-6) / (found[row, 3] + doubt + 2e-6)
             found[row, 0] += share * (x - found[row, 0])
             found[row, 1] += share * (y - found[row, 1])
@@ -197,4 +199,7 @@ def expect_the_hidden(scanner: Record, tracker: Tracker) -> None:
         if track.hits and track.unseen > 0:
             is_missing = sees_through(scanner.latest, track.x, track.y, track.radius / 2)
             hidden_memory = min(HIDDEN_MEMORY, MEMORY / 3 * track.hits)
+            for other in tracker.tracks[: tracker.state.used]:
+                apart = math.sqrt((other.x - track.x) ** 2 + (other.y - track.y) ** 2)
+                is_missing |= other.hits > 0 and other.unseen == 0 and apart < other.radius
             track.memory = MISSING_MEMORY if is_missing else hidden_memory

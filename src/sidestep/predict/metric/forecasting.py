@@ -11,8 +11,15 @@ from typing import NamedTuple
 import numpy as np
 
 from sidestep.jit.kernels import Array, Record, inline, kernel, record_type
-from sidestep.predict.metric.regression import REGRESSION, TERMS, add_sample, evaluate, refit
-from sidestep.predict.metric.tracking import STANDING_PACE, Tracker
+from sidestep.predict.metric.regression import (
+    FORGETTING,
+    REGRESSION,
+    TERMS,
+    add_sample,
+    evaluate,
+    refit,
+)
+from sidestep.predict.metric.tracking import SETTLING_TIME, STANDING_PACE, Tracker
 
 LEADS = np.array([0.4, 0.8, 1.6, 3.2])  # s
 LEAD_COUNT = len(LEADS)
@@ -32,6 +39,8 @@ DRIFT_RIDGE, SPREAD_RIDGE = 3.0, 5.0
 FIRST_SPREAD, LEAST_SPREAD, MOST_SPREAD = 0.25, 0.02, 4.0  # m for each second of lead
 COMPANY_RANGE, COMPANY_PACE = 1.5, 0.5  # m, m/s: how near and alike companions are
 PERSONAL_SPACE, FORESIGHT = 0.9, 3.0  # m, s: when people start to make way for each other
+TURN_LEAD, STEADY_GUESSES = 2, 30  # the lead at which turns are counted; and a prior of none
+SHARP = 1.2  # a change of velocity, over the speed, that is more than a stop
 MAX_RANGE = 5.0  # m, past which people do not affect each other
 
 GUESS = record_type(
@@ -46,7 +55,12 @@ GUESS = record_type(
     drift_y=(np.float64, LEAD_COUNT),
     spread=(np.float64, LEAD_COUNT),  # the standard deviation, over the lead
 )
-SCORE = record_type(count=np.int64, inside=(np.int64, len(LEVELS)))
+SCORE = record_type(
+    count=np.int64,
+    inside=(np.int64, len(LEVELS)),
+    walking=np.float64,  # recent guesses about someone who had been walking for a while
+    turned=np.float64,  # those after which they went quite another way
+)
 
 
 class Forecaster(NamedTuple):
@@ -67,6 +81,12 @@ def new_forecaster(capacity: int) -> Forecaster:
         np.zeros(capacity, GUESS),
         np.zeros((capacity, LEAD_COUNT), GUESS),
     )
+
+
+def swerve_rate(forecaster: Forecaster) -> float:
+    """How many times a second a walker turns sharply, which no spread round a forecast covers."""
+    score = forecaster.scores[TURN_LEAD]
+    return float(score["turned"] / (score["walking"] + STEADY_GUESSES) / LEADS[TURN_LEAD])
 
 
 @kernel
@@ -202,6 +222,10 @@ def _learn(forecaster: Forecaster, lead: int, guess: Record, track: Record) -> N
     score.count += 1
     for level in range(len(LEVELS)):
         score.inside[level] += error <= LEVEL_RADII[level]
+    speed = math.hypot(guess.vx, guess.vy)
+    if speed > 2 * STANDING_PACE and guess.made_at > SETTLING_TIME:
+        score.walking = FORGETTING * score.walking + 1
+        score.turned = FORGETTING * score.turned + (math.hypot(drift_x, drift_y) > SHARP * speed)
 
     weight = (FREEDOM + 2) / (FREEDOM + (error * DEVIATION) ** 2)
     trust = weight * FIRST_SPREAD / (spread + 0.05)

@@ -3,7 +3,6 @@
 import math
 
 from sidestep.jit.kernels import Array, inline, kernel
-from sidestep.mapping.evidence import stray
 from sidestep.mapping.sweep import MOST_LOST, Disc
 
 JUMP, GRAZING = 0.12, 3.0  # m, plus this many gaps between beams: a longer step is to another thing
@@ -34,7 +33,7 @@ def end_of_outline(returns: Array, first: int, increment: float) -> int:
         ):
             return index
         depth = returns[notch].range - max(returns[nearest].range, point.range)
-        if depth > CREASE * stray(point.range):
+        if depth > CREASE * point.stray:
             return notch + 1
         if point.range < returns[nearest].range:
             nearest = notch = index
@@ -51,7 +50,7 @@ def is_whole(returns: Array, first: int, end: int, beams: int) -> bool:
         if not MOST_LOST <= returns[own].beam < beams - MOST_LOST:
             return False
         is_beside = 0 <= other < len(returns) and abs(returns[other].beam - returns[own].beam) <= 2
-        if is_beside and returns[other].range < returns[own].range + stray(returns[own].range):
+        if is_beside and returns[other].range < returns[own].range + returns[own].stray:
             return False
     return True
 

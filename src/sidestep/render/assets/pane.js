@@ -77,6 +77,7 @@ class Pane {
 
   drawContents() {
     if (this.isBelief) this.drawForecast();
+    if (this.isBelief) this.mark("square", "route", this.trip.now.scan, 1.2);
     this.drawPaths();
     this.drawMovers();
     this.drawAgent();
@@ -199,10 +200,10 @@ class Pane {
   }
 
   drawAgent() {
-    const here = [this.trip.now.position];
+    const { position, nose } = this.trip.now, here = [position];
     this.mark("disc", "free", here, this.agentRadius + 1.5);
     this.mark("disc", "agent", here, this.agentRadius);
-    this.mark("disc", "free", here, this.agentRadius / 3);
+    this.mark("disc", "free", nose.length ? nose : here, this.agentRadius / 3);
   }
 
   drawCollisions() {

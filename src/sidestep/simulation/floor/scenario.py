@@ -20,6 +20,7 @@ MAX_ROUTELESS = 30  # attempts that find no way, each of which costs a search
 TRIP_SHARE = 0.5  # the shortest trip, over the span of the places
 START_ROOM, GOAL_ROOM = 1.0, 0.5  # m between the robot's edge and anyone else's
 START_WINDOW, LONGEST_SIMULATION = 300.0, 3600.0  # s, for simulated walkers
+GROUND_MARGIN, GROUND_CELLS = 1.0, 256  # m round a crowd, and cells along a bare floor
 WINDING = 2.0  # how much longer than a map's span its routes are taken to be
 
 
@@ -73,6 +74,18 @@ class Scenario:
         raise SidestepError(
             f"{self.playback.recording.name} has no moment with room at both ends of a trip. "
             "Give --start and --goal clear of the crowd"
+        )
+
+    def ground(self, trip: FloorTrip) -> Map:
+        """The floor plan or, without one, a bare floor that holds the crowd and a trip."""
+        if self.site is not None:
+            return self.site.map
+        points = np.vstack([self.places, trip.start, trip.goal])
+        low, span = points.min(axis=0) - GROUND_MARGIN, np.ptp(points, axis=0) + 2 * GROUND_MARGIN
+        resolution = float(span.max()) / GROUND_CELLS
+        width, height = np.ceil(span / resolution).astype(int)
+        return Map(
+            np.zeros((height, width), bool), resolution=resolution, origin=(*low, 0.0), name=""
         )
 
     def _distance_to_people(self, point: Array, time: float) -> float:

@@ -1,26 +1,33 @@
 """Driving a robot through a scenario, and scoring its trips."""
 
+import itertools
 import math
 import statistics
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from sidestep.agent.robot_inputs import MAX_PEOPLE
+from sidestep.agent.robot import People
+from sidestep.agent.robot_inputs import MAX_PEOPLE, Pose
 from sidestep.core.grid import Point
 from sidestep.core.random import derive_seed
 from sidestep.core.replay import CrowdReplay, CrowdStep
+from sidestep.core.scan import Scan
 from sidestep.jit.kernels import Array
 from sidestep.simulation.floor.scenario import FloorTrip, Scenario
 from sidestep.simulation.floor.setup import Setup
+from sidestep.simulation.trips import trip_shares
+from sidestep.world.floor.base import Base
+from sidestep.world.floor.laser import Laser
 
 
 class Driver(Protocol):
     """A `Robot`, or another controller to compare with it."""
 
-    def reset(self, goal: Point) -> None: ...
-    def act(self, position: Point, people: Any) -> Point: ...
+    def reset(self, goal: Point, forget_map: bool) -> None: ...
+    def act(self, position: Pose, people: Any, *, velocity: Point, scan: Scan | None) -> Point: ...
 
 
 class FloorResult(NamedTuple):
@@ -36,11 +43,16 @@ class FloorResult(NamedTuple):
 
 
 class FloorSimulation:
-    """Runs trips. The robot is told its position and the detections, and nothing else."""
+    """Runs trips. The robot is told its pose, its velocity and what it senses, and nothing else."""
 
     def __init__(self, scenario: Scenario, setup: Setup, seed: int) -> None:
-        self._scenario, self._setup = scenario, setup
+        self._scenario, self._setup, self._laser = scenario, setup, None
         self._random = np.random.default_rng(derive_seed(seed, "detections"))
+        if setup.laser:
+            world, flaws = scenario.site and scenario.site.map, (setup.noise, setup.missed)
+            self._laser = Laser(
+                world, range_max=setup.sight, noise=flaws[0], lost=flaws[1], seed=seed
+            )
 
     def drive(
         self, robot: Driver, trip: FloorTrip, replay: CrowdReplay | None = None
@@ -48,55 +60,70 @@ class FloorSimulation:
         """A touch does not end the trip: people pass through the robot, as they were recorded."""
         setup, playback, site = self._setup, self._scenario.playback, self._scenario.site
         goal, (x, y) = (float(trip.goal[0]), float(trip.goal[1])), map(float, trip.start)
-        robot.reset(goal)
+        facing = math.atan2(goal[1] - y, goal[0] - x)
+        base = Base((x, y, facing), setup.drive == "differential", setup.delay, setup.lag)
+        robot.reset(goal, forget_map=True)
         path, least, contact = [(x, y)], math.inf, setup.radius + setup.person_radius
-        for step in range(math.ceil(setup.time_allowed(trip.length) / setup.dt)):
-            if math.dist((x, y), goal) <= setup.radius:
-                break
-            time = trip.time + step * setup.dt
+        steps, most_steps = 0, math.ceil(setup.time_allowed(trip.length) / setup.dt)
+        while steps < most_steps and math.dist(path[-1], goal) > setup.radius:
+            time, pose = trip.time + steps * setup.dt, base.pose
             tracks, people = playback.people(time)
-            tracks, detections = self._detect(np.array([x, y]), tracks, people)
-            named = (
-                detections
-                if setup.anonymous
-                else dict(zip(tracks.tolist(), detections, strict=True))
-            )
-            vx, vy = map(float, robot.act((x, y), named))
-            distance = playback.least_distance((time, time + setup.dt), (x, y, vx, vy), setup.grace)
+            scan = self._laser and self._laser.scan(pose, people, setup.person_radius)
+            named, detections = (None, None) if scan else self._detect(pose[:2], tracks, people)
+            places = base.drive(robot.act(pose, named, velocity=base.velocity, scan=scan), setup.dt)
+            distance = self._least_distance(time, [path[-1], *places])
             if replay is not None:
-                reasons = getattr(robot, "plan", ()), getattr(robot, "forecast", ())
-                replay.record(
-                    CrowdStep(
-                        step * setup.dt, (x, y), distance < contact, people, detections, *reasons
-                    )
-                )
-            x, y, least = x + vx * setup.dt, y + vy * setup.dt, min(least, distance)
-            path.append((x, y))
-        seconds = (len(path) - 1) * setup.dt
+                step = CrowdStep(steps * setup.dt, pose[:2], distance < contact, people)
+                replay.record(self._explain(step, robot, pose, scan, detections))
+            path += places
+            steps, least = steps + 1, min(least, distance)
+        seconds, way = steps * setup.dt, trip.length - setup.radius
         outcome = FloorResult(
-            math.dist((x, y), goal) <= setup.radius,
+            math.dist(path[-1], goal) <= setup.radius,
             seconds,
-            seconds * setup.max_speed / (trip.length - setup.radius)
-            if trip.length > setup.radius
-            else 1.0,
+            seconds * setup.max_speed / way if way > 0 else 1.0,
             least - contact,
             math.inf if site is None else site.least_room(np.array(path)) - setup.radius,
         )
         if replay is not None:
-            replay.record(
-                CrowdStep(seconds, (x, y), people=playback.people(trip.time + seconds)[1])
-            )
+            people = playback.people(trip.time + seconds)[1]
+            replay.record(CrowdStep(seconds, path[-1], people=people))
             replay.outcome = "arrived" if outcome.arrived else "out of time"
         return outcome
 
-    def _detect(self, position: Array, tracks: Array, people: Array) -> tuple[Array, Array]:
+    def _least_distance(self, time: float, places: list[Point]) -> float:
+        """From anyone, during a cycle in which the robot passes those places."""
+        span, least = self._setup.dt / (len(places) - 1), math.inf
+        for part, ((x, y), (next_x, next_y)) in enumerate(itertools.pairwise(places)):
+            during = time + part * span, time + (part + 1) * span
+            move = x, y, (next_x - x) / span, (next_y - y) / span
+            least = min(
+                least, self._scenario.playback.least_distance(during, move, self._setup.grace)
+            )
+        return least
+
+    def _explain(
+        self, step: CrowdStep, robot: Any, pose: Pose, scan: Scan | None, detections: Array | None
+    ) -> CrowdStep:
+        """Add what the robot sensed, believed and meant to do."""
+        heading = pose[2] if scan or self._setup.drive == "differential" else None
+        step = replace(step, plan=robot.plan, forecast=robot.forecast, heading=heading)
+        if scan is None:
+            return replace(step, detections=() if detections is None else detections)
+        tracks = robot.forecast[:, 0, :2]
+        return replace(step, detections=tracks, scan=scan.points(pose), map=robot.map)
+
+    def _detect(self, position: Point, tracks: Array, people: Array) -> tuple[People, Array]:
+        """The people detected, as the robot is given them, and their `(x, y)` rows."""
         setup, site = self._setup, self._scenario.site
         distances = np.hypot(*(people - position).T)
         seen = np.argsort(distances)[: min(int((distances <= setup.sight).sum()), MAX_PEOPLE)]
         if site is not None:
-            seen = seen[site.in_view(position, people[seen])]
+            seen = seen[site.in_view(np.array(position), people[seen])]
         seen = self._random.permutation(seen[self._random.random(len(seen)) >= setup.missed])
-        return tracks[seen], people[seen] + self._random.normal(0, setup.noise, (len(seen), 2))
+        points = people[seen] + self._random.normal(0, setup.noise, (len(seen), 2))
+        named = dict(zip(tracks[seen].tolist(), points, strict=True))
+        return points if setup.anonymous else named, points
 
 
 def summarise(outcomes: Sequence[FloorResult]) -> dict[str, Any]:
@@ -110,9 +137,7 @@ def summarise(outcomes: Sequence[FloorResult]) -> dict[str, Any]:
         return value if math.isfinite(value) else None
 
     return {
-        "trips": len(outcomes),
-        "arrived": len(arrived) / len(outcomes),
-        "clean": mean([outcome.clean for outcome in outcomes]),
+        **trip_shares(len(outcomes), len(arrived), sum(outcome.clean for outcome in outcomes)),
         "touched_person": mean([outcome.clearance < 0 for outcome in outcomes]),
         "touched_wall": mean([outcome.wall_clearance < 0 for outcome in outcomes]),
         "mean_seconds": mean([outcome.seconds for outcome in arrived]),

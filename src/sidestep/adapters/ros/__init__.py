@@ -1,0 +1,1 @@
+"""A ROS 2 node that drives a `Robot`."""
