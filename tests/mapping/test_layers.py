@@ -6,7 +6,7 @@ from sidestep import Navigator
 from sidestep.core.grid import LEFT, RIGHT
 from sidestep.mapping.costmap import cell_at, entry_cost
 from sidestep.mapping.stays import LEAST_STAY, STAY_MEMORY, STAY_TOLL
-from sidestep.mapping.traffic import TRAFFIC_MEMORY
+from sidestep.mapping.traffic import SWEEP_EVERY, TRAFFIC_MEMORY
 from tests.avoid.scripted import walls
 
 AISLES = walls("............", ".##########.", "............", ".##########.", "............")
@@ -62,6 +62,6 @@ def test_traffic_outlasts_the_walls_and_fades_when_it_is_not_confirmed():
     navigator.reset((11, 2), forget_map=True)
     assert np.all(navigator.believed_map == -1)
     assert price(navigator, (4, 1)) > 2  # or a route would hope to slip through the shelf
-    navigator.parts.costmap.state["clock"] += int(6 * TRAFFIC_MEMORY)
-    watch(navigator, 20, lambda _: {})
+    navigator.parts.costmap.state["clock"] += int(12 * TRAFFIC_MEMORY)
+    watch(navigator, SWEEP_EVERY, lambda _: {})
     assert price(navigator, (4, 1)) < 1.25 > price(navigator, (4, 2))

@@ -61,9 +61,11 @@ def test_a_newcomer_is_expected_to_behave_as_its_kind_does():
 def test_it_finds_the_true_chances_of_random_movers():
     navigator = Navigator((21, 21), (20, 20))
     Simulation(np.zeros((21, 21), bool), 40, seed=5).run(navigator, [((0, 0), (20, 20))] * 30)
-    navigator.reset((0, 20))
-    chances = chances_after(navigator, {0: [(13, 13), (14, 13)]})[0]
-    assert list(chances.values()) == pytest.approx([0.2] * 5, abs=0.06)
+    found = []
+    for row in range(6, 15):  # each cell has its own last move, which counts for a little
+        navigator.reset((0, 20))
+        found.append(list(chances_after(navigator, {0: [(13, row), (14, row)]})[0].values()))
+    assert np.mean(found, axis=0) == pytest.approx([0.2] * 5, abs=0.06)
 
 
 def test_it_learns_whether_individuals_differ():

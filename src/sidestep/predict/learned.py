@@ -18,6 +18,7 @@ from sidestep.predict.motion_model import (
     GROUND_ROW,
     HELD,
     NEAR_AGENT,
+    NEW,
     PHASE_ROW,
     PHASE_SHAPE,
     ROOM_ROW,
@@ -40,10 +41,11 @@ MANNER_FADING = np.float32(0.98)
 
 
 def new_learned_model() -> Record:
-    """A motion model with a prior: walkers tend to walk on, and those at rest to stay."""
+    """A motion model with a prior: walkers tend to walk on, and all others to stay."""
     model = new_motion_model()
     room = model["factors"][:, ROOM_ROW:PHASE_ROW].reshape(MAX_KINDS, *ROOM_SHAPE, MOVE_COUNT)
     phase = model["factors"][:, PHASE_ROW:TURN_ROW].reshape(MAX_KINDS, *PHASE_SHAPE, MOVE_COUNT)
+    room[:, NEW, :, :, REST] = 6
     room[:, WALKING, CLEAR, :, AHEAD] = 3
     room[:, WALKING, CLEAR, :, BACK] = 0.6
     phase[:, 1:5, 0, AHEAD] = [1, 2, 3, 5]

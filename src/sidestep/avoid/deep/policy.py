@@ -84,7 +84,9 @@ def appraise_moves(
             delay, collisions = outlook(policy, choice, move)
             learned = delay - regrets[move] + price * TRUST * (collisions - forced)
             doubt = DOUBT * _frequency(choice, costmap, tracks.state, move) * abs(learned)
-            exact = regrets[move] + price * (policy.risks[move] + forced)
+            # To be run into is a lesser fault than to drive at someone who will likely be there.
+            risk = 1.0 if move != REST and policy.risks[move] > 1 / 2 else policy.risks[move]
+            exact = regrets[move] + price * (risk + forced)
             policy.costs[move] = exact + learned + doubt
 
 
