@@ -72,6 +72,8 @@ def test_a_loaded_navigator_continues_as_one_that_was_never_saved(tmp_path, step
         original.risk,
     )
     assert drive(loaded, twin_simulation, 40) == drive(original, simulation, 40)
+    for name, column in memory_of(original).items():
+        np.testing.assert_array_equal(memory_of(loaded)[name], column, name)
     trips = [((0, 14), (22, 0))] * 2
     assert twin_simulation.run(loaded, trips) == simulation.run(original, trips)
 

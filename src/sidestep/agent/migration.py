@@ -96,6 +96,7 @@ def _layers(archive: Archive, flags: Array) -> dict[str, Array]:
     return {f"traffic.{name}": layer[y, x] for name, layer in traffic.items()} | {
         "traffic.passage": np.zeros_like(x),  # these are measured again as it goes
         "traffic.axis": np.zeros_like(x),
+        "traffic.counted": np.ones(len(x), bool),
         "traffic.x": x,
         "traffic.y": y,
         "stays.x": columns - 1,

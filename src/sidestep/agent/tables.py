@@ -55,6 +55,7 @@ def _columns(agent: Agent, kinds: int) -> dict[str, Bounds]:
             "tolls blocking flows watched": (0, 1e12),
             "faded": steps,
             "last_move": (REST, LAST_MOVE),
+            "counted": (0, 1),
             "passage": (0, 100),
             "axis": (REST, DOWN),
         },
@@ -123,8 +124,9 @@ def _views(record: Record) -> dict[str, Array]:
 def tables_of(agent: Agent, kinds: int) -> dict[str, Array]:
     costmap, state = agent.costmap, agent.costmap.state
     stays = state["stays"][: state["stay_count"]]
-    visited = np.flatnonzero(costmap.flags & TRAVELLED)
-    visited = np.union1d(visited, stays["cell"])
+    counted = costmap.flags & TRAVELLED > 0
+    watched = costmap.traffic["watched"] > 0 if state["clock"] else False
+    visited = np.union1d(np.flatnonzero(counted | watched), stays["cell"])
 
     def located(rows: Array, cells: Array) -> dict[str, Any]:
         y, x = np.divmod(cells, state["stride"])
@@ -135,7 +137,7 @@ def tables_of(agent: Agent, kinds: int) -> dict[str, Array]:
     sources = _fixed_columns(agent) | {
         "map": {"walls": costmaps.believed_map(costmap)}
         | ({"terrain": terrain} if terrain.any() else {}),
-        "traffic": located(costmap.traffic[visited], visited),
+        "traffic": located(costmap.traffic[visited], visited) | {"counted": counted[visited]},
         "stays": located(stays, stays["cell"]),
         "tracks": {name: tracks[name] for name in tracks.dtype.names or ()},
     }
@@ -184,9 +186,10 @@ def _restore_costmap(agent: Agent, found: dict[str, dict[str, Array]]) -> None:
     visited, held = ((t.pop("y") + 1) * state["stride"] + t.pop("x") + 1 for t in (traffic, stays))
     _require(len(np.unique(held)) == len(held), "stays.x")
     _require(np.isin(traffic["axis"], (RIGHT, DOWN)) | (traffic["passage"] == 0), "traffic.axis")
+    costmap.flags[visited[traffic.pop("counted")]] |= TRAVELLED
     for name, column in traffic.items():
         costmap.traffic[name][visited] = column
-    costmap.flags[visited] |= PRICED | TRAVELLED
+    costmap.flags[visited] |= PRICED
     for name, column in (stays | {"cell": held}).items():
         state["stays"][name][: len(held)] = column
     costmap.traffic["stay"][held], state["stay_count"] = 1 + np.arange(len(held)), len(held)
