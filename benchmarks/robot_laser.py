@@ -64,23 +64,24 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds crowds/ and ros/")
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--trips", type=int, default=100, help="a fifth of them in buildings")
     options = parser.parse_args()
     seed, fast, slow = options.seed, replace(LASER, max_speed=2.0), replace(LASER, max_speed=1.0)
-    late = replace(fast, delay=2, lag=0.3)
+    late, count = replace(fast, delay=2, lag=0.3), options.trips
     rows = {
-        "Fields of posts": (fast, posts(fast, 50, seed)),
-        "The same, with twice the delay and lag": (late, posts(late, 50, seed)),
+        "Fields of posts": (fast, posts(fast, count, seed)),
+        "The same, with twice the delay and lag": (late, posts(late, count, seed)),
         "Office, 8 walkers": (
             LASER,
-            drawn(simulated_scene(office(seed), 8, LASER, seed), LASER, 50, seed),
+            drawn(simulated_scene(office(seed), 8, LASER, seed), LASER, count, seed),
         ),
     }
     for name in ("zara1/crowds_zara01.txt", "univ/students003.txt"):
         scenario = recorded_scene(load_recording(options.data / "crowds" / name, 25), LASER)
-        rows[name] = LASER, drawn(scenario, LASER, 100, seed)
+        rows[name] = LASER, drawn(scenario, LASER, count, seed)
     for name in ("intel/intel.yaml", "depot/depot.yaml"):
         scenario = simulated_scene(load_map(options.data / "ros" / name), 0, slow, seed)
-        rows[name] = slow, drawn(scenario, slow, 10, seed)
+        rows[name] = slow, drawn(scenario, slow, max(count // 5, 1), seed)
     print("| World | m/s | Trips | Clean | Touched a wall | Time | Told: clean | Wall | Time |")
     print("| --- " * 9 + "|")
     for name, (setup, drawing) in rows.items():

@@ -13,6 +13,8 @@ from sidestep.core.map import Map, cell_size_of
 
 FREE_GREY, UNKNOWN_GREY, WALL_GREY = 254, 205, 0  # as ROS's map savers write them
 
+TIE_BREAK = 1e-6  # cells: one map's centres often lie exactly on another's edges
+
 
 @dataclass(frozen=True, eq=False)
 class OccupancyMap(Map):
@@ -44,6 +46,7 @@ class OccupancyMap(Map):
         from scipy import ndimage
 
         to_own = np.linalg.inv(_placement(self)) @ _placement(other)
+        to_own[:2, 2] += TIE_BREAK
         own = np.where(self.unknown, UNSEEN, FREE).astype(np.int8)
         states = ndimage.affine_transform(
             own, to_own, output_shape=other.blocked.shape, order=0, cval=UNSEEN

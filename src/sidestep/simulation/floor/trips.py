@@ -22,6 +22,8 @@ from sidestep.simulation.trips import trip_shares
 from sidestep.world.floor.base import Base
 from sidestep.world.floor.laser import Laser
 
+VAGUEST_SHOWN = 0.7  # m: in a replay, a forecast with more spread would only hide the map
+
 
 class Driver(Protocol):
     """A `Robot`, or another controller to compare with it."""
@@ -110,8 +112,10 @@ class FloorSimulation:
         step = replace(step, plan=robot.plan, forecast=robot.forecast, heading=heading)
         if scan is None:
             return replace(step, detections=() if detections is None else detections)
-        tracks = robot.forecast[:, 0, :2]
-        return replace(step, detections=tracks, scan=scan.points(pose), map=robot.map)
+        forecast = robot.forecast
+        shown = forecast[forecast[:, :, 2] < VAGUEST_SHOWN]
+        step = replace(step, detections=forecast[:, 0, :2], forecast=shown)
+        return replace(step, scan=scan.points(pose), map=robot.map)
 
     def _detect(self, position: Point, tracks: Array, people: Array) -> tuple[People, Array]:
         """The people detected, as the robot is given them, and their `(x, y)` rows."""
