@@ -174,6 +174,23 @@ def test_a_malformed_scan_is_refused(fault):
         Scan(**good | fault)
 
 
+def test_a_scanner_far_from_the_robot_is_refused_and_leaves_it_usable():
+    robot = new_robot((5, 0))
+    with pytest.raises(SidestepError, match="mount"):
+        robot.act(HERE, scan=Scan([1.0], 0, 0.1, 5, mount=(90, 0, 0)))
+    assert robot.map is None
+    robot.act(HERE, scan=Scan([1.0], 0, 0.1, 5))
+    assert is_wall(robot.map, (2, 3))
+
+
+def test_movers_larger_than_the_map_and_a_leap_off_it_do_no_harm():
+    robot = new_robot(HERE[:2], radius=0.15, person_radius=60)
+    watch(robot, Laser(None), 0.6, lambda now: [(3, 2 + now)])
+    assert robot.radii.tolist() == [60]
+    for _ in range(3):
+        assert np.isfinite(robot.act((-5000, 0, 0))).all()
+
+
 READINGS = st.sampled_from([math.nan, math.inf, -math.inf, 0, -1, 1e300]) | st.floats(0, 20)
 SCANS = st.builds(
     Scan,

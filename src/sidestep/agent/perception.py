@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 
 from sidestep.agent.robot_inputs import MAX_PEOPLE, Identities, Pose
+from sidestep.core.errors import SidestepError
 from sidestep.core.scan import Scan
 from sidestep.jit.kernels import Array, new_record
 from sidestep.mapping import evidence
 from sidestep.mapping.floor import Floor
 from sidestep.mapping.sweep import RETURN, range_noise, read_scan
 from sidestep.predict.association import new_matching
-from sidestep.predict.metric.detection import SCANNER, WIDEST, expect_the_hidden, find_movers
+from sidestep.predict.metric.detection import SCANNER, expect_the_hidden, find_movers
 from sidestep.predict.metric.forecasting import (
     LEADS,
     LEVELS,
@@ -132,4 +133,7 @@ def _sight(floor: Floor) -> float:
 
 def reach_of(scan: Scan, floor: Floor) -> float:
     """How far from the robot a scan can change a floor."""
-    return min(scan.range_max, _sight(floor)) + math.hypot(*scan.mount[:2]) + 2 * WIDEST
+    offset, sight = math.hypot(*scan.mount[:2]), _sight(floor)
+    if offset > sight:
+        raise SidestepError(f"the scanner's mount is {offset:g} m from the robot, past {sight:g} m")
+    return min(scan.range_max, sight) + offset

@@ -93,8 +93,9 @@ def _clear_disc(floor: Floor, disc: Disc, is_robot: bool) -> None:
     """No wall is under the robot, and a new one under a mover was that mover."""
     column, row = to_lattice(floor.state, disc[0], disc[1])
     radius = disc[2] / floor.state.spacing
-    for node_row in range(int(row - radius), int(row + radius) + 2):
-        for node_column in range(int(column - radius), int(column + radius) + 2):
+    left, right = max(int(column - radius), 0), min(int(column + radius) + 2, floor.state.columns)
+    for node_row in range(max(int(row - radius), 0), min(int(row + radius) + 2, floor.state.rows)):
+        for node_column in range(left, right):
             cell = cell_at(floor.costmap.state, node_column, node_row)
             distance = math.sqrt((node_column - column) ** 2 + (node_row - row) ** 2)
             if not floor.costmap.flags[cell] & WALL:

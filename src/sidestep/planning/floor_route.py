@@ -17,7 +17,7 @@ LOOKAHEAD = 0.5  # s at full speed: how far along its route the robot aims
 SLACK_TIME, LEAST_SLACK = 4.0, 4.0  # s at full speed, and m: how far it may stray from its route
 STALL_TIME, STALL_DISTANCE = 2.5, 0.5  # s for a nimble robot, and m: less headway is a stall
 STANDOFF = 0.6  # m short of what blocks its way, where it waits
-DETOUR_REACH = 15.0  # m of open ground that a detour may need
+DETOUR_REACH = 300  # nodes of open ground that a detour may need
 
 
 class Route:
@@ -93,8 +93,8 @@ class Route:
         if not (state["walled"] or state["stander_count"]):
             planner.forget()
             return
-        if not state["walled"]:
-            self.cover(position, DETOUR_REACH)
+        if state["scanned"] or not state["walled"]:
+            self.cover(position, DETOUR_REACH * state["spacing"])
             planner = self.planner
         planner.advance(position, self.goal, is_urgent)
         cost = planner.cost_from(position)
