@@ -275,7 +275,7 @@ class Robot:
         route.follow(here)
         if route.has_stalled(self._clock.elapsed):
             route.go_round(here, standing_people(self._perception.tracker))
-        now["goal_x"], now["goal_y"] = route.goal
+        (now["goal_x"], now["goal_y"]), now["impatience"] = route.goal, route.impatience
         now["routed"], now["parked"] = route.is_routed, route.arrived or route.is_waiting
         tolerance = PARKING * settings.radius if settings.is_differential else 0.0
         if route.wait_at is None:

@@ -54,7 +54,7 @@ class Route:
         self.goal, self._is_new = goal, True
         self.arrived = self.is_routed = False
         self.wait_at: float | None = None
-        self._to_go = math.inf
+        self._to_go, self._stuck = math.inf, 0.0  # and the seconds since it made headway
         self._best, self._stalled = math.inf, 0.0  # the least cost to go so far, and how long ago
 
     def set_goal(self, goal: Point) -> None:
@@ -111,11 +111,21 @@ class Route:
     def is_waiting(self) -> bool:
         return self.wait_at is not None and self._to_go < self.wait_at + STALL_DISTANCE
 
+    @property
+    def impatience(self) -> float:
+        """From 0 to 1, as it goes without headway among walls.
+
+        A plan's later steps are too coarse for a tight place. Plans that dawdle and then pass it by
+        luck would otherwise keep the robot from ever getting near enough to plan it finely.
+        """
+        stalls = self._stuck / (STALL_TIME * self._stretch)
+        return min(max(stalls - 0.5, 0.0), 1.0) if self.floor.state["walled"] else 0.0
+
     def has_stalled(self, elapsed: float) -> bool:
         """Whether it has made no headway for a while. Saying so starts the count again."""
-        self._stalled += elapsed
+        self._stalled, self._stuck = self._stalled + elapsed, self._stuck + elapsed
         if self.arrived or (self._to_go < self._best - STALL_DISTANCE and not self.is_waiting):
-            self._best, self._stalled = self._to_go, 0.0
+            self._best, self._stalled, self._stuck = self._to_go, 0.0, 0.0
         elif self._to_go > self._best + LEAST_SLACK:  # a new route, with a new measure of headway
             self._best = self._to_go
         if self._stalled < STALL_TIME * self._stretch:

@@ -29,6 +29,7 @@ BATCH = 48  # plans
 STEP_LENGTHS = np.array([1, 1, 1, 1, 1, 1.5, 1.5, 1.5, 2, 2, 2.5, 3])  # in shortest steps
 MOMENTS = len(STEP_LENGTHS) + 1
 HURRY = 0.1  # the weight of progress along the way, without which delay could be put off for ever
+MOST_HURRY = 0.9  # once its patience has run out
 LINGER = 0.4  # how much each step after arrival counts, beside the one before
 BUMP_COST = 0.3  # s, for a plan that later meets a wall at full speed, and must be mended
 REVERSE_TOLL = 3.0  # extra metres for each metre backward, where few scanners see
@@ -61,6 +62,7 @@ SITUATION = record_type(
     needed=np.float64,  # room from the walls; less than the floor's if it is already too near
     routed=np.bool_,  # it follows the field, not a straight line
     parked=np.bool_,  # it is to stay at the goal, not just to get there
+    impatience=np.float64,  # from 0 to 1
     caution=np.float64,
     personal_space=np.float64,
     swerve_rate=np.float64,  # of walkers: sharp turns a second
@@ -96,6 +98,7 @@ def roll_out(
     base, slowness, motion = now.base, 1 / now.base.top[0], starting_motion(now)
     room = room_at(floor, motion.x, motion.y) if floor.state.walled else floor.state.reach
     way = _find_way(now, floor, field, motion, room, 0.0)
+    hurry = HURRY + (MOST_HURRY - HURRY) * now.impatience
     cost, finish, exposed, overshoot, plan.tolls = 0.0, 0.0, 1.0, 0.0, 0.0
     for step in range(1, MOMENTS):
         time, span = paths.steps[step], paths.steps[step] - paths.steps[step - 1]
@@ -121,7 +124,7 @@ def roll_out(
         overshoot = max(overshoot, stop - beyond - (1 + OVERSHOOT) * now.radius)
         finish = time + beyond * slowness if exposed == 1 else finish
         exposed *= 1.0 if exposed == 1 and beyond > 0 else LINGER
-        cost += HURRY * span / paths.steps[MOMENTS - 1] * finish
+        cost += hurry * span / paths.steps[MOMENTS - 1] * finish
     if exposed == 1 and not now.parked:
         finish += _time_to_get_going(base, motion, way)
     for leg in range(2):
@@ -129,7 +132,7 @@ def roll_out(
             WHIM * plan.duration[leg] * math.sqrt(plan.vx[leg] ** 2 + plan.vy[leg] ** 2) * slowness
         )
     cost += 2 * overshoot / min(stoppable(base, now.radius), base.top[0])  # more than it could gain
-    plan.cost = cost + plan.tolls + (1 - HURRY) * finish
+    plan.cost = cost + plan.tolls + (1 - hurry) * finish
 
 
 @inline
