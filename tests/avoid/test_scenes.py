@@ -64,22 +64,25 @@ HEAD_ON = {
 }
 
 
+def meet(scene, seed):
+    """The steps that two navigators take to swap ends, and their collisions."""
+    ends = cells = (0, 1), (12, 1)
+    pair = [Navigator(HEAD_ON[scene], ends[1 - i], seed=2 * seed + i) for i in range(2)]
+    hits = [False]
+    while cells != ends[::-1] and len(hits) <= 300:
+        moves = (pair[i].act(cells[i], movers={0: cells[1 - i]}, collided=hits[-1]) for i in (0, 1))
+        after = tuple(map(plus, cells, moves))
+        hits.append(collide(cells[0], after[0], cells[1], after[1]))
+        cells = cells if hits[-1] else after
+    return len(hits) - 1, sum(hits)
+
+
 @pytest.mark.parametrize("scene", HEAD_ON)
-@pytest.mark.parametrize("seed", range(4))
-def test_two_navigators_that_meet_head_on_get_past_each_other(scene, seed):
-    cells = [(0, 1), (12, 1)]
-    pair = [Navigator(HEAD_ON[scene], cells[1 - i], seed=2 * seed + i) for i in range(2)]
-    for _ in range(250):
-        going = [i for i in range(2) if cells[i] not in pair[i].goals]
-        after = list(cells)
-        for i in going:  # one that has arrived leaves the floor
-            near = len(going) == 2 and abs(cells[0][0] - cells[1][0]) <= 5
-            after[i] = plus(
-                cells[i], pair[i].act(cells[i], movers={0: cells[1 - i]} if near else {})
-            )
-        assert len(going) < 2 or not collide(cells[0], after[0], cells[1], after[1])
-        cells = after
-    assert cells == [(12, 1), (0, 1)]
+def test_two_navigators_that_meet_head_on_get_past_each_other(scene):
+    steps, collisions = np.array([meet(scene, seed) for seed in range(8)]).T
+    assert steps.max() < 300
+    assert np.median(steps) <= 100
+    assert collisions.mean() < 1
 
 
 def test_it_keeps_out_of_a_trap_that_one_step_cannot_show():

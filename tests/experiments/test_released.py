@@ -16,7 +16,7 @@ from sidestep.experiments.replay import experiment_in, replay_trip
 from sidestep.experiments.runs import as_row, record
 
 RELEASED = Path(__file__).with_name("released")
-OLD_SOFTWARE = r"made by (another source of )?sidestep 0\.1\.0"
+OLD_SOFTWARE = r"made by .*sidestep 0\.1\.0"
 
 pytestmark = pytest.mark.usefixtures("no_figures")
 
