@@ -44,7 +44,7 @@ def measure(work: Work, repeats: int = REPEATS) -> Spread:
     return spread(rate(work) for _ in range(repeats))
 
 
-def race(name: str, ours: Work, peer: Work, _: object = None, *, repeats: int = REPEATS) -> Row:
+def race(name: str, ours: Work, peer: Work, repeats: int = REPEATS) -> Row:
     """Warm both up, then run them in turn, so that a drift in the machine's speed cancels."""
     ours()
     peer()
@@ -53,9 +53,8 @@ def race(name: str, ours: Work, peer: Work, _: object = None, *, repeats: int = 
     return Row(name, spread(our_rates), spread(peer_rates), spread(a / b for a, b in pairs))
 
 
-def print_table(rows: Iterable[Row], unit: str, peer: str) -> bool:
+def print_table(rows: Iterable[Row], unit: str, peer: str) -> None:
     """Print Markdown, a row as soon as it is measured."""
     print(f"| Work | {unit} | {peer} | Times the peer |\n" + "| --- " * 4 + "|")
     for row in rows:
         print(f"| {row.name} | {row.ours} | {row.peer} | {row.ratio} |", flush=True)
-    return True

@@ -6,7 +6,7 @@ import pytest
 from sidestep import Navigator, SidestepError, Value
 from sidestep.avoid.deep import inputs
 from sidestep.avoid.deep.network import ACTIVATIONS, NETWORK, SPARSE, evaluate
-from sidestep.avoid.deep.policy import COLLISION_PRICE, FADING, TRUST
+from sidestep.avoid.deep.policy import COLLISION_PRICE, FADING, ROUTE_BONUS, TRUST
 from sidestep.avoid.deep.value import SHIPPED, shipped_value
 from sidestep.core.grid import MOVES
 from sidestep.jit.kernels import new_record
@@ -39,7 +39,7 @@ def test_a_moves_cost_is_its_regret_its_risk_and_what_follows():
     follows = 5 + TRUST * price * 0.01
     rest, up, right = -navigator.parts.choice["values"][:3]
     assert (rest, up) == pytest.approx((1 + follows, 2 + follows / FADING))
-    assert right == pytest.approx(price / 5 + follows * FADING)
+    assert right == pytest.approx(price / 5 + follows * FADING - ROUTE_BONUS)
 
 
 def planes_after(move, goal, movers):

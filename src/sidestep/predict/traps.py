@@ -31,7 +31,7 @@ LEVEL = record_type(
     count=np.int64,
     tried=np.int64,
     later=np.int64,  # a bit for each move that it, or a mover after it, can threaten
-    sum=THREAT,  # of those chosen for the movers before it
+    chosen=THREAT,  # the sum of those chosen for the movers before it
 )
 TRAPS = record_type(
     count=np.int64, prospects=(PROSPECT, MAX_PROSPECTS), levels=(LEVEL, MAX_LEVELS + 1)
@@ -82,23 +82,23 @@ def forced_risk(traps: Record, costmap: Costmap, agent: Record, move: int) -> fl
     levels[depth].later = 0
     for index in range(depth - 1, -1, -1):
         levels[index].later |= levels[index + 1].later
-    levels[0].tried, levels[0].sum.chance, index, total = 0, 1.0, 0, 0.0
+    levels[0].tried, levels[0].chosen.chance, index, total = 0, 1.0, 0, 0.0
     while index >= 0:
         level = levels[index]
-        stays_safe = open_moves & ~(level.sum.moves | level.later) != 0
-        if stays_safe or level.sum.chance < NEGLIGIBLE:
+        stays_safe = open_moves & ~(level.chosen.moves | level.later) != 0
+        if stays_safe or level.chosen.chance < NEGLIGIBLE:
             index -= 1
         elif index == depth:
-            total += level.sum.chance * _least_risk(level.sum.risks, open_moves)
+            total += level.chosen.chance * _least_risk(level.chosen.risks, open_moves)
             index -= 1
         elif level.tried == level.count:
             index -= 1
         else:
             threat, below = level.threats[level.tried], levels[index + 1]
-            below.sum.chance = level.sum.chance * threat.chance
-            below.sum.moves, below.tried = level.sum.moves | threat.moves, 0
+            below.chosen.chance = level.chosen.chance * threat.chance
+            below.chosen.moves, below.tried = level.chosen.moves | threat.moves, 0
             for second in range(MOVE_COUNT):
-                below.sum.risks[second] = level.sum.risks[second] + threat.risks[second]
+                below.chosen.risks[second] = level.chosen.risks[second] + threat.risks[second]
             level.tried, index = level.tried + 1, index + 1
     return total
 

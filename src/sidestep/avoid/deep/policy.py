@@ -24,8 +24,9 @@ from sidestep.predict.traps import TRAPS, forced_risk, list_prospects
 COLLISION_SYSTEMS = ("strict", "soft", "priority")
 STRICT, SOFT, PRIORITY = range(len(COLLISION_SYSTEMS))
 
-COLLISION_PRICE = 400.0  # steps, at a caution of 1
+COLLISION_PRICE = 500.0  # steps, at a caution of 1
 TRUST = 0.4  # the network's collisions count for this much, as they are less sure than the rest
+ROUTE_BONUS = 1.0  # steps. Among near equals, the planner knows better which way to explore
 PATIENCE = 80.0  # steps without progress, after which that price has halved
 LEAST_PRICE = 100.0  # however long it waits
 RESTLESSNESS = 0.02  # steps of noise in each move's cost, for each step without progress
@@ -87,7 +88,8 @@ def appraise_moves(
             # To be run into is a lesser fault than to drive at someone who will likely be there.
             risk = 1.0 if move != REST and policy.risks[move] > 1 / 2 else policy.risks[move]
             exact = regrets[move] + price * (risk + forced)
-            policy.costs[move] = exact + learned + doubt
+            bonus = ROUTE_BONUS if move == choice.survey.route_move else 0.0
+            policy.costs[move] = exact + learned + doubt - bonus
 
 
 @inline
