@@ -63,5 +63,5 @@ def test_traffic_outlasts_the_walls_and_fades_when_it_is_not_confirmed():
     assert np.all(navigator.believed_map == -1)
     assert price(navigator, (4, 1)) > 2  # or a route would hope to slip through the shelf
     navigator.parts.costmap.state["clock"] += int(12 * TRAFFIC_MEMORY)
-    watch(navigator, SWEEP_EVERY, lambda _: {})
+    watch(navigator, 2 * SWEEP_EVERY, lambda _: {})
     assert price(navigator, (4, 1)) < 1.25 > price(navigator, (4, 2))

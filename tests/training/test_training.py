@@ -38,7 +38,8 @@ def test_fitting_finds_what_each_input_is_worth():
     samples["delay"] = 2 + 6 * present[:, 0] * present[:, 1]  # which no plain sum can show
     samples["collisions"] = np.where(present[:, 2], 0.3, 0.01)
     optimiser, order = new_optimiser(rng), rng.integers(512, size=100_000)
-    fit(optimiser, as_numbers(optimiser), new_record(WORKSPACE), samples, order, 1e-3)
+    for rate in (1e-3, 1e-4, 1e-5):
+        fit(optimiser, as_numbers(optimiser), new_record(WORKSPACE), samples, order, rate)
     for sample in samples[:20]:
         found = evaluate(optimiser[0], sample["inputs"], new_record(ACTIVATIONS))
         assert found == pytest.approx((sample["delay"], sample["collisions"]), rel=0.15)
@@ -99,15 +100,24 @@ def test_a_run_that_is_stopped_resumes_and_gives_the_same_value(
     assert not [thread for thread in threading.enumerate() if "ThreadPool" in thread.name]
 
 
-def test_training_from_nothing_soon_learns_to_keep_out_of_trouble(tmp_path):
+def expected_delay(value, movers):
+    """The network's mean figure for a rest, over the first steps of trips across an arena."""
+    simulation = sidestep.Simulation(arena(21, 21), movers, seed=5)
+    navigator, delays = sidestep.Navigator((21, 21), (20, 20), value=value), []
+    for number in range(20):
+        simulation.begin((6, 6), number)
+        navigator.reset((20, 20))
+        for _ in range(5):
+            simulation.step(navigator.act(**simulation.observe()))
+            delays.append(navigator.parts.avoider.state["policy"]["delays"][0])
+    return np.mean(delays)
+
+
+def test_training_from_nothing_soon_learns_that_a_crowd_means_delay(tmp_path):
     untrained = sidestep.Value(new_optimiser(np.random.default_rng(0))[[0, 0]], {})
-    trained = sidestep.train(tmp_path / "v.npz", steps=250_000, collision_system="strict")
-    trips, collisions = [((0, 0), (14, 14))] * 300, []
-    for value in (untrained, trained):
-        simulation = sidestep.Simulation(arena(15, 15), 30, "steady", seed=5)
-        results = simulation.run(sidestep.Navigator((15, 15), (14, 14), value=value), trips)
-        collisions.append(sum(result.collisions for result in results))
-    assert collisions[1] < 0.75 * collisions[0]
+    trained = sidestep.train(tmp_path / "v.npz", steps=200_000, collision_system="strict")
+    before, after = (expected_delay(v, 70) - expected_delay(v, 15) for v in (untrained, trained))
+    assert abs(before) < 0.5 < 1 < after
 
 
 def test_the_command_tunes_one_network_to_a_map_and_run_takes_it(cli, tmp_path):

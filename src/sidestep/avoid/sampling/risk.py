@@ -47,7 +47,7 @@ def add_risks(now: Record, paths: Record, lanes: int, forecast: Array) -> None:
     """Set the risk of the first `lanes` paths. `forecast` is from `write_forecasts`."""
     for lane in range(BATCH):
         paths.risk[lane] = 0.0
-    base, delay = now.base, now.base.delay * now.base.period
+    base, delay = now["base"], now["base"].delay * now["base"].period
     reaction = base.period + delay + base.lag + base.top[0] / base.accel[0]
     reaction = min(reaction / SLOW_REACTION, MOST_REACTION)
     full_price = now.caution * TOUCH_PRICE * (AGILE_SHARE + (1 - AGILE_SHARE) * reaction)
@@ -80,7 +80,7 @@ def add_risks(now: Record, paths: Record, lanes: int, forecast: Array) -> None:
 @inline
 def _add_zones(now: Record, paths: Record, step: int, box: Box, forecast: Array) -> None:
     """Charge for being where someone is about to walk, or could after a sharp turn."""
-    base, span = now.base, paths.times[step] - paths.times[step - 1]
+    base, span = now["base"], paths.times[step] - paths.times[step - 1]
     weight = span * math.exp(-paths.times[step] / (ZONE_PATIENCE * now.stretch))
     swerve_price = now.caution * SWERVE_PRICE * now.swerve_rate
     dodging = (1 + base.differential) * math.sqrt(DODGE / base.accel[0])

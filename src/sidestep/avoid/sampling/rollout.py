@@ -95,7 +95,7 @@ def roll_out(
     now: Record, floor: Floor, field: Field, plan: Record, paths: Record, lane: int
 ) -> None:
     """Write a plan's path into a lane, and set its cost to the time that it takes."""
-    base, slowness, motion = now.base, 1 / now.base.top[0], starting_motion(now)
+    base, slowness, motion = now["base"], 1 / now["base"].top[0], starting_motion(now)
     room = room_at(floor, motion.x, motion.y) if floor.state.walled else floor.state.reach
     way = _find_way(now, floor, field, motion, room, 0.0)
     hurry = HURRY + (MOST_HURRY - HURRY) * now.impatience
@@ -165,7 +165,7 @@ def _aim(
     now: Record, plan: Record, motion: Motion, way: Way, start: float, span: float
 ) -> tuple[float, float]:
     """The command that a plan makes for during one step."""
-    base, (to_go, way_x, way_y), rate = now.base, way, 1 / span
+    base, (to_go, way_x, way_y), rate = now["base"], way, 1 / span
     coasting = base.lag * _closing(base, motion, way)
     # Along the route, it neither passes the place ahead within the step, nor overshoots the goal.
     fastest = min(stoppable(base, to_go - coasting), base.top[0])
@@ -183,19 +183,19 @@ def _meet_walls(
     now: Record, floor: Floor, before: Motion, after: Motion, room: float, length: float
 ) -> tuple[Motion, float, float]:
     """Cut a move short at a wall. Returns the motion, its room, and a charge for passing near."""
-    dx, dy, top = after.x - before.x, after.y - before.y, now.base.top[0]
+    dx, dy, top = after.x - before.x, after.y - before.y, now["base"].top[0]
     cost, share, new_room = 0.0, 1.0, room
     if floor.state.walled:
         new_room = room_at(floor, after.x, after.y)
         if min(room, new_room) ** 2 - length**2 / 4 < now.needed**2:
             share = free_share(floor, before.x, before.y, dx, dy, now.needed)
     if share < 1:
-        turning = after.b if now.base.differential else 0.0
+        turning = after.b if now["base"].differential else 0.0
         cost = BUMP_COST * (after.a**2 + (after.b - turning) ** 2) / top**2
         x, y, steering = (
             before.x + share * dx,
             before.y + share * dy,
-            after.command_b * now.base.differential,
+            after.command_b * now["base"].differential,
         )
         after, new_room = Motion(x, y, after.heading, 0.0, turning, 0.0, steering), now.needed
     x, y = before.x + share * dx / 2, before.y + share * dy / 2

@@ -83,7 +83,7 @@ def steer(
                     _vary(search.stream, now, batch[lane])
             _try_batch(search, now, floor, field, forecast, np.int64(BATCH))
     roll_out(now, floor, field, best[0], search.paths, np.int64(0))
-    return next_command(now.base, start, best[0].a, best[0].b)
+    return next_command(now["base"], start, best[0].a, best[0].b)
 
 
 @kernel
@@ -98,8 +98,8 @@ def _try_batch(
         plan = batch[lane]
         plan.cost += search.paths.risk[lane]
         if floor.state.walled and plan.cost < best[KEPT - 1].cost:
-            a, b = next_command(now.base, start, plan.a, plan.b)
-            danger = overrun(now.base, floor, start, a, b, now.needed)
+            a, b = next_command(now["base"], start, plan.a, plan.b)
+            danger = overrun(now["base"], floor, start, a, b, now.needed)
             plan.cost += UNSAFE_COST * (danger > 0) + OVERRUN_COST * danger
         rank = KEPT
         while rank > 0 and plan.cost < best[rank - 1].cost:
@@ -122,11 +122,11 @@ def _propose_first(search: Search, now: Record) -> None:
     _set_leg(batch[3], 0, longest / 2, 0.6, 0.0, 0.0)
     for rank in range(KEPT):
         batch[PLAIN_PLANS + rank] = search.best[rank]
-        _advance(batch[PLAIN_PLANS + rank], now.base.period)
+        _advance(batch[PLAIN_PLANS + rank], now["base"].period)
     turn = draw_uniform(search.stream)
     for lane in range(first_swerve, BATCH):
         angle = 2 * math.pi * (lane + turn) / (BATCH - first_swerve)
-        vx, vy = now.base.top[0] * math.cos(angle), now.base.top[0] * math.sin(angle)
+        vx, vy = now["base"].top[0] * math.cos(angle), now["base"].top[0] * math.sin(angle)
         duration = longest * (0.15 + 0.85 * draw_uniform(search.stream))
         _set_leg(batch[lane], 0, duration, float(lane % 2), vx, vy)
 
@@ -151,7 +151,7 @@ def _advance(plan: Record, elapsed: float) -> None:
 def _draw_leg(stream: Record, now: Record, plan: Record, leg: int) -> None:
     vx, vy = limit(1.2 * _draw_signed(stream), 1.2 * _draw_signed(stream), 1.0)
     duration, pace = 0.7 * LONGEST_LEG * now.stretch * draw_uniform(stream), draw_uniform(stream)
-    _set_leg(plan, leg, duration, pace, now.base.top[0] * vx, now.base.top[0] * vy)
+    _set_leg(plan, leg, duration, pace, now["base"].top[0] * vx, now["base"].top[0] * vy)
 
 
 @inline
@@ -164,16 +164,18 @@ def _vary(stream: Record, now: Record, plan: Record) -> None:
         duration = abs(plan.duration[leg] + 2 * now.stretch * size * _draw_signed(stream))
         duration = min(duration, LONGEST_LEG * now.stretch)
         pace = min(max(plan.pace[leg] + size * _draw_signed(stream), 0.0), 1.5)
-        vx = plan.vx[leg] + now.base.top[0] * size * _draw_signed(stream)
-        vy = plan.vy[leg] + now.base.top[0] * size * _draw_signed(stream)
-        vx, vy = limit(vx, vy, 1.5 * now.base.top[0])
+        vx = plan.vx[leg] + now["base"].top[0] * size * _draw_signed(stream)
+        vy = plan.vy[leg] + now["base"].top[0] * size * _draw_signed(stream)
+        vx, vy = limit(vx, vy, 1.5 * now["base"].top[0])
         _set_leg(plan, leg, duration, pace, vx, vy)
 
 
 @inline
 def _draw_gear(stream: Record, now: Record) -> bool:
     return bool(
-        now.base.differential and now.base.may_reverse and draw_uniform(stream) < BACKWARD_SHARE
+        now["base"].differential
+        and now["base"].may_reverse
+        and draw_uniform(stream) < BACKWARD_SHARE
     )
 
 
