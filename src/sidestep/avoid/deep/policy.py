@@ -86,7 +86,7 @@ def appraise_moves(
             learned = delay - regrets[move] + price * TRUST * (collisions - forced)
             doubt = DOUBT * _frequency(choice, costmap, tracks.state, move) * abs(learned)
             # To be run into is a lesser fault than to drive at someone who will likely be there.
-            risk = 1.0 if move != REST and policy.risks[move] > 1 / 2 else policy.risks[move]
+            risk = policy.risks[move] * (2 if move != REST and policy.risks[move] > 1 / 2 else 1)
             exact = regrets[move] + price * (risk + forced)
             bonus = ROUTE_BONUS if move == choice.survey.route_move else 0.0
             policy.costs[move] = exact + learned + doubt - bonus
