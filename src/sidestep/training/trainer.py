@@ -77,7 +77,7 @@ def train(
         )
         for system in ([SYSTEMS[chosen != "strict"]] if chosen else SYSTEMS)
     ]
-    settings = {"seed": seed, "world": own and _describe(own)}
+    settings: dict[str, Any] = {"seed": seed, "world": own and _describe(own)}
     settings["start"] = _digest(base.networks) if is_tuning else None
     checkpoints = {one: path.with_name(f"{path.name}.{one.system}.part") for one in learners}
     _run(checkpoints, settings, progress)

@@ -21,7 +21,7 @@ from sidestep.avoid.sampling.rollout import (
     starting_motion,
 )
 from sidestep.core.random import draw_below, draw_uniform, new_stream
-from sidestep.jit.kernels import Array, Record, inline, kernel, new_record
+from sidestep.jit.kernels import Array, Record, as_index, inline, kernel, new_record
 from sidestep.mapping.clearance import room_at
 from sidestep.mapping.floor import Floor
 from sidestep.planning.fast_marching import Field
@@ -69,7 +69,7 @@ def steer(
     _propose_first(search, now)
     for rank in range(KEPT):
         best[rank].cost = math.inf
-    _try_batch(search, now, floor, field, forecast, np.int64(1))
+    _try_batch(search, now, floor, field, forecast, as_index(1))
     is_troubled = search.paths.risk[0] > NEGLIGIBLE_RISK or best[0].tolls > NEGLIGIBLE_TOLLS
     if is_troubled or best[0].cost > UNSAFE_COST:
         for round_number in range(ROUNDS):
@@ -81,8 +81,8 @@ def steer(
                 else:
                     batch[lane] = best[draw_below(search.stream, KEPT) * lane // BATCH]
                     _vary(search.stream, now, batch[lane])
-            _try_batch(search, now, floor, field, forecast, np.int64(BATCH))
-    roll_out(now, floor, field, best[0], search.paths, np.int64(0))
+            _try_batch(search, now, floor, field, forecast, as_index(BATCH))
+    roll_out(now, floor, field, best[0], search.paths, as_index(0))
     return next_command(now["base"], start, best[0].a, best[0].b)
 
 

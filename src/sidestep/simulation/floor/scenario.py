@@ -85,7 +85,10 @@ class Scenario:
         resolution = float(span.max()) / GROUND_CELLS
         width, height = np.ceil(span / resolution).astype(int)
         return Map(
-            np.zeros((height, width), bool), resolution=resolution, origin=(*low, 0.0), name=""
+            np.zeros((height, width), bool),
+            resolution=resolution,
+            origin=(low[0], low[1], 0.0),
+            name="",
         )
 
     def _distance_to_people(self, point: Array, time: float) -> float:

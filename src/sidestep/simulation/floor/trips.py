@@ -51,9 +51,9 @@ class FloorSimulation:
         self._scenario, self._setup, self._laser = scenario, setup, None
         self._random = np.random.default_rng(derive_seed(seed, "detections"))
         if setup.laser:
-            world, flaws = scenario.site and scenario.site.map, (setup.noise, setup.missed)
+            world = scenario.site.map if scenario.site else None
             self._laser = Laser(
-                world, range_max=setup.sight, noise=flaws[0], lost=flaws[1], seed=seed
+                world, range_max=setup.sight, noise=setup.noise, lost=setup.missed, seed=seed
             )
 
     def drive(
@@ -70,7 +70,7 @@ class FloorSimulation:
         while steps < most_steps and math.dist(path[-1], goal) > setup.radius:
             time, pose = trip.time + steps * setup.dt, base.pose
             tracks, people = playback.people(time)
-            scan = self._laser and self._laser.scan(pose, people, setup.person_radius)
+            scan = self._laser.scan(pose, people, setup.person_radius) if self._laser else None
             named, detections = (None, None) if scan else self._detect(pose[:2], tracks, people)
             places = base.drive(robot.act(pose, named, velocity=base.velocity, scan=scan), setup.dt)
             distance = self._least_distance(time, [path[-1], *places])
