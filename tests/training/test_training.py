@@ -38,11 +38,11 @@ def test_fitting_finds_what_each_input_is_worth():
     samples["delay"] = 2 + 6 * present[:, 0] * present[:, 1]  # which no plain sum can show
     samples["collisions"] = np.where(present[:, 2], 0.3, 0.01)
     optimiser, order = new_optimiser(rng), rng.integers(512, size=100_000)
-    for rate in (1e-3, 1e-4, 1e-5):
+    for rate in (3e-3, 3e-3, 3e-4):
         fit(optimiser, as_numbers(optimiser), new_record(WORKSPACE), samples, order, rate)
     for sample in samples[:20]:
         found = evaluate(optimiser[0], sample["inputs"], new_record(ACTIVATIONS))
-        assert found == pytest.approx((sample["delay"], sample["collisions"]), rel=0.15)
+        assert found == pytest.approx((sample["delay"], sample["collisions"]), rel=0.03)
 
 
 @pytest.mark.parametrize(

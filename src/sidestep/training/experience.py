@@ -24,6 +24,7 @@ SAMPLE = record_type(
     regret=np.float64,  # the move's, if it was carried out
     weight=np.float64,  # likewise
     held_up=np.bool_,  # it was not, and the agent stayed where it was
+    hindrance=np.float64,  # the steps that others lost meanwhile, with this agent in their way
     collided=np.bool_,
     sequel=np.int8,
 )
@@ -34,6 +35,7 @@ def take_sample(agent: Agent, sample: Record) -> None:
     """Describe the decision just made. A move along a clear route is valued only now."""
     choice, costmap, tracks, avoider = agent.choice, agent.costmap, agent.tracks, agent.avoider
     policy, move, best = avoider.state.policy, tracks.state.told, REST
+    sample.hindrance = 0.0
     sample.sequel = UNUSED if move == NO_MOVE else GOES_ON
     if move == NO_MOVE:
         return
@@ -84,6 +86,7 @@ def set_targets(samples: Array, discount: float, counts_collisions: bool) -> Non
             if sample.held_up:  # the regret was a rest's, and no ground was gained
                 delay = (1 - sample.regret + delay) / sample.weight
                 collisions /= sample.weight
+            delay += sample.hindrance / sample.weight
         else:
             sample.sequel, delay, collisions = UNUSED, sample.delay, sample.collisions
         collisions = collisions if counts_collisions else sample.collisions

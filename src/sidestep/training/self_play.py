@@ -18,6 +18,7 @@ from sidestep.world.sensor import sense
 from sidestep.world.world import World
 
 STEPS = 32  # at each turn
+HINDRANCE = 1.5
 
 
 class Party(NamedTuple):
@@ -83,6 +84,12 @@ def _play(world: World, arrays: Arrays, matching: Arrays, party: Party, samples:
             )
             mover.cell, crowd.occupants[mover.target] = mover.target, row + 1
             goal[0] = -1 if arrived else goal[0]
+        for row in range(len(crowd.movers) if party.system != STRICT else 0):
+            # Selfish agents wait each other out, so each also pays for those that it holds up.
+            wanted = max(arrays[0][row].choice.survey.route_move, REST)
+            other = crowd.occupants[crowd.movers[row].cell + crowd.state.offsets[wanted]] - 1
+            if samples[row, step].held_up and other >= 0 and other != row:
+                samples[other, step].hindrance += HINDRANCE
 
 
 @inline
