@@ -81,8 +81,8 @@ def test_a_fast_mover_is_a_risk_all_along_its_way():
 
 @pytest.mark.parametrize("system", ["soft", "priority"])
 def test_where_a_refused_move_is_harmless_it_follows_close_behind(system):
-    navigator = Navigator(walls("." * 30), (29, 0), collision_system=system)
-    cells = walk(navigator, (0, 0), lambda step: {0: (step + 1, 0)} if step < 29 else {})
+    navigator = Navigator(walls("." * 80), (29, 0), collision_system=system)
+    cells = walk(navigator, (0, 0), lambda step: {0: (step + 1, 0)}, steps=60)
     assert len(cells) <= 32
     assert navigator.risk[0, 0] == 0
 
