@@ -9,18 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sidestep.core.cells import cell_at, neighbour, position_of
 from sidestep.core.grid import FIRST_DIAGONAL, REST
 from sidestep.jit.kernels import Array, Record, component, inline, kernel, new_record, record_type
-from sidestep.mapping.costmap import (
-    WALL,
-    Costmap,
-    can_move,
-    cell_at,
-    logged_cell,
-    neighbour,
-    position_of,
-)
-from sidestep.planning.incremental import DIAGONAL, STRAIGHT
+from sidestep.mapping.costmap import WALL, Costmap, can_move, logged_cell
+from sidestep.planning.tree import DIAGONAL, STRAIGHT
 
 NO_WAY = 2**30
 ABSENT = 0  # the heap counts from 1

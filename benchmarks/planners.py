@@ -21,6 +21,7 @@ from timing import race
 from unknown_maps import LENGTHS, REPEATS, SIDE, maps_and_trips
 
 from sidestep import Map
+from sidestep.core.cells import cell_at
 from sidestep.core.grid import BLOCKED, DX, DY
 from sidestep.jit.kernels import kernel
 from sidestep.mapping import costmap as costmaps
@@ -45,7 +46,7 @@ def walk(planner, costmap, walls, view, here, budget):
         see_walls(walls, here[0], here[1], False, view)
         costmaps.record_view(costmap, here[0], here[1], view)
         revise(planner, costmap)
-        cell = costmaps.cell_at(costmap.state, here[0], here[1])
+        cell = cell_at(costmap.state, here[0], here[1])
         cost = cost_to_go(planner, costmap, cell)
         if cost == 0 or cost == math.inf:
             break

@@ -3,8 +3,9 @@
 import numpy as np
 
 from sidestep import Navigator
+from sidestep.core.cells import cell_at
 from sidestep.core.grid import LEFT, RIGHT
-from sidestep.mapping.costmap import cell_at, entry_cost
+from sidestep.mapping.costmap import entry_cost
 from sidestep.mapping.stays import LEAST_STAY, STAY_MEMORY, STAY_TOLL
 from sidestep.mapping.traffic import SWEEP_EVERY, TRAFFIC_MEMORY
 from tests.avoid.scripted import walls

@@ -5,9 +5,12 @@ from hypothesis import strategies as st
 from scipy.sparse import lil_matrix
 from scipy.sparse.csgraph import dijkstra
 
+from sidestep.core.cells import cell_at
 from sidestep.core.grid import MOVES
-from sidestep.mapping.costmap import cell_at, new_costmap, record_costs, record_view
-from sidestep.planning.incremental import STRAIGHT, new_planner, relearn
+from sidestep.mapping.costmap import new_costmap, record_costs, record_view
+from sidestep.planning.incremental import new_planner
+from sidestep.planning.repair import relearn
+from sidestep.planning.tree import STRAIGHT
 from tests import oracle
 
 

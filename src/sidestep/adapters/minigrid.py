@@ -8,10 +8,10 @@ import numpy as np
 
 from sidestep.agent.navigator import Goals, Navigator
 from sidestep.core import checks
+from sidestep.core.cells import cell_at
 from sidestep.core.errors import SidestepError
 from sidestep.core.grid import BLOCKED, FREE, UNSEEN, Cell, Move
 from sidestep.jit.kernels import Array
-from sidestep.mapping.costmap import cell_at
 
 # MiniGrid's numbers for actions, directions, objects and the states of a door.
 TURN_LEFT, TURN_RIGHT, FORWARD, TOGGLE = 0, 1, 2, 5

@@ -10,7 +10,7 @@ from sidestep.agent.observation import Labels
 from sidestep.agent.store import AGENT_STATE, Store
 from sidestep.avoid.built_in import AGENTS
 from sidestep.avoid.daql import fill_fixed_point
-from sidestep.avoid.deep.policy import COLLISION_SYSTEMS, STRICT
+from sidestep.avoid.deep.policy import COLLISION_PRICE, COLLISION_SYSTEMS
 from sidestep.avoid.deep.value import Value
 from sidestep.avoid.pairwise import new_rule
 from sidestep.avoid.q_learning import iterate_values
@@ -37,6 +37,7 @@ def new_store(design: Design, costmap: Costmap, value: Value) -> Store:
     state["costmap"], state["planner"] = costmap.state, planner.state
     state["tracker"] = new_tracker_state(1 if by_rule else TRACK_MEMORY)
     state["choice"]["depth"] = MAX_DEPTH if is_deep else 1
+    state["choice"]["collision_price"] = COLLISION_PRICE * design.caution * design.is_strict
     state["model"] = new_learned_model() if design.predictor == "learned" else new_motion_model()
     state["predictor"] = (
         not by_rule,
@@ -47,7 +48,7 @@ def new_store(design: Design, costmap: Costmap, value: Value) -> Store:
     if isinstance(design.agent, str):
         _set_up_avoider(state["avoider"], design, impatient=not as_in_the_paper)
     layers = costmap.flags, costmap.terrain, costmap.traffic, planner.nodes
-    network = int(design.collision_system != COLLISION_SYSTEMS[STRICT])
+    network = int(not design.is_strict)
     return Store._make([states, *(a[None] for a in layers), value.networks[network : network + 1]])
 
 
@@ -55,7 +56,6 @@ def _set_up_avoider(avoider: Record, design: Design, impatient: bool) -> None:
     avoider["agent"] = AGENTS.index(design.agent)
     avoider["stream"] = new_stream(design.seed, "avoider")
     avoider["policy"]["system"] = COLLISION_SYSTEMS.index(design.collision_system)
-    avoider["policy"]["caution"] = design.caution
     avoider["rule"] = rule = new_rule(design.learning, design.moves, design.caution, impatient)
     if design.agent == "daql" and design.learning.pretrained:
         fill_fixed_point(rule, avoider["double_q"])
@@ -72,6 +72,5 @@ def own_parts(design: Design, labels: Labels) -> dict[str, Any]:
     if not isinstance(design.predictor, str):
         parts["predictor"] = plugins.PluggedPredictor(design.predictor, labels)
     if not isinstance(design.agent, str):
-        is_strict = design.collision_system == COLLISION_SYSTEMS[STRICT]
-        parts["avoider"] = plugins.PluggedAvoider(design.agent, labels, is_strict)
+        parts["avoider"] = plugins.PluggedAvoider(design.agent, labels, design.is_strict)
     return parts

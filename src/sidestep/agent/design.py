@@ -47,6 +47,10 @@ class Design:
         for name, value in checked.items():
             object.__setattr__(self, name, value)
 
+    @property
+    def is_strict(self) -> bool:
+        return self.collision_system == "strict"
+
 
 def _part(value: Any, name: str, built_in: tuple[str, ...], method: str) -> Any:
     if isinstance(value, str):

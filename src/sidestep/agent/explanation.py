@@ -5,9 +5,10 @@ from collections.abc import Callable
 import numpy as np
 
 from sidestep.agent.pipeline import Agent
+from sidestep.core.cells import cell_at
 from sidestep.core.grid import MOVE_COUNT, MOVES, NO_MOVE, REST, Cell, Move
 from sidestep.jit.kernels import Array, in_python
-from sidestep.mapping.costmap import can_move, cell_at
+from sidestep.mapping.costmap import can_move
 from sidestep.planning.survey import trace_route
 from sidestep.predict.forecast import FORECAST_RADIUS, occupancy_forecast
 from sidestep.predict.risk import assess_risks

@@ -12,6 +12,7 @@ from sidestep.avoid.joint.avoider import JointAvoider
 from sidestep.avoid.joint.hazards import mark_hazards, new_hazards
 from sidestep.avoid.joint.priorities import advance
 from sidestep.core import checks, rows
+from sidestep.core.cells import positions_of
 from sidestep.core.errors import SidestepError
 from sidestep.core.grid import MOVES, Cell, Move
 from sidestep.core.limits import MAX_AGENTS, MAX_FLEET_CELLS, MAX_FLEET_MOVERS
@@ -111,9 +112,7 @@ class Fleet:
         """`[agent, step]` rows of `(x, y)`: its cell, the one that it chose, and those after."""
         window = self._avoider.window
         steps = window.state["depth"] + 1 if self._router.state["step"] else 0
-        cells = window.members["path"]["cells"][:, :steps].astype(np.int64)
-        y, x = np.divmod(cells, self._costmap.state["stride"])
-        return np.stack([x - 1, y - 1], axis=-1)
+        return positions_of(self._costmap.state, window.members["path"]["cells"][:, :steps])
 
     @property
     def unreachable(self) -> NDArray[np.bool_]:

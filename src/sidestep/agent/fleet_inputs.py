@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from sidestep.core import checks
+from sidestep.core.cells import cells_at
 from sidestep.core.errors import SidestepError
 from sidestep.core.grid import BLOCKED, FREE, UNSEEN
 from sidestep.jit.kernels import Array
@@ -34,7 +35,7 @@ def as_views(views: Any, agents: int) -> Array:
 
 
 def cell_numbers(costmap: Costmap, rows: Array) -> Array:
-    return np.asarray((rows + 1) @ (1, costmap.state["stride"]), np.int32)
+    return cells_at(costmap.state, rows).astype(np.int32)
 
 
 def require_free(costmap: Costmap, positions: Array, views: Array) -> None:

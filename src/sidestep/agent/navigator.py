@@ -14,10 +14,11 @@ from sidestep.agent.design import Design
 from sidestep.agent.observation import Labels, as_cost_changes, as_sightings, as_view, as_world
 from sidestep.agent.pipeline import Agent
 from sidestep.agent.plugins import Avoider, Explorer, Predictor, TrackedMover, tracked_movers
-from sidestep.agent.store import Store, StoredAgent, agent_at, decide_on, scratch, sight_of
+from sidestep.agent.store import StoredAgent, agent_at, decide_on, scratch, sight_of
 from sidestep.avoid.deep.value import Value, as_value
 from sidestep.avoid.learning import Learning
 from sidestep.core import checks
+from sidestep.core.cells import cell_at
 from sidestep.core.errors import SidestepError, Unreachable
 from sidestep.core.files import AnyPath
 from sidestep.core.grid import BLOCKED, MOVES, NO_MOVE, Cell, Move
@@ -67,8 +68,8 @@ class Navigator:
         settings = agent, moves, seed, caution, predictor, explorer, learning, collision_system
         self.design, self.value = Design(*settings), as_value(value)
         self.size, known, terrain = as_world(world, costs)
-        if terrain is not None and self.design.explorer != "replan":
-            raise SidestepError("only the `replan` explorer can plan with costs")
+        if terrain is not None:
+            self._require_costs_to_count()
         self.was_given_map = known is not None
         self._goals = checks.as_goals(goal, self.size, known)
         self.labels, self.on_first_step = Labels(), True
@@ -120,22 +121,20 @@ class Navigator:
     def reset(self, goal: Goals, forget_map: bool = False) -> None:
         """Begin a new trip, from anywhere. It drops its tracks, and keeps what it has learned."""
         goals, forget_map = checks.as_goals(goal, self.size), checks.flag(forget_map, "forget_map")
-        (self.parts if self.own_parts else self.stored).begin_trip(
-            np.array(goals, np.int64), forget_map
-        )
+        self._agent.begin_trip(np.array(goals, np.int64), forget_map)
         self._goals, self.on_first_step = goals, True
 
     def set_goal(self, goal: Goals) -> None:
         """Change the goal in mid-trip, at any rate. It keeps its tracks, map and patience."""
         if (goals := checks.as_goals(goal, self.size)) != self._goals:
-            (self.parts if self.own_parts else self.stored).aim(np.array(goals, np.int64))
+            self._agent.aim(np.array(goals, np.int64))
             self._goals = goals
 
     def update_map(self, changes: Mapping[Cell, float]) -> None:
         """Take news from beyond its sight: the cost of entering each cell. Infinity is a wall."""
         cells, costs = as_cost_changes(changes, self.size)
-        if self.design.explorer != "replan" and ((costs > 1) & (costs < math.inf)).any():
-            raise SidestepError("only the `replan` explorer can plan with costs")
+        if ((costs > 1) & (costs < math.inf)).any():
+            self._require_costs_to_count()
         record_costs(self.parts.costmap, cells, costs)
 
     def save(self, path: AnyPath) -> None:
@@ -172,6 +171,10 @@ class Navigator:
         return StoredAgent(self.arrays, scratch.arrays, 0)
 
     @property
+    def _agent(self) -> Agent | StoredAgent:
+        return self.parts if self.own_parts else self.stored
+
+    @property
     def goals(self) -> tuple[Cell, ...]:
         return tuple(sorted(self._goals, key=lambda cell: cell[::-1]))
 
@@ -193,7 +196,7 @@ class Navigator:
     @property
     def risk(self) -> dict[Move, float]:
         """For each move that walls allowed, the chance that it ends in a collision."""
-        return explanation.move_risks(self.parts, self.design.collision_system == "strict")
+        return explanation.move_risks(self.parts, self.design.is_strict)
 
     @property
     def reason(self) -> str:
@@ -207,5 +210,10 @@ class Navigator:
         return tracked_movers(parts.costmap, parts.tracks, self.labels)
 
     def _require_free(self, start: Cell) -> None:
-        if Store(*self.arrays).flags[0, (start[1] + 1) * (self.size[0] + 2) + start[0] + 1] & WALL:
+        costmap = self.parts.costmap
+        if costmap.flags[in_python(cell_at)(costmap.state, *start)] & WALL:
             checks.as_cell(start, "start", self.size, self.believed_map == BLOCKED)
+
+    def _require_costs_to_count(self) -> None:
+        if self.design.explorer != "replan":
+            raise SidestepError("only the `replan` explorer can plan with costs")

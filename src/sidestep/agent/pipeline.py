@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sidestep.avoid.choice import choose, count_stall, gain_of
+from sidestep.core.cells import cell_at, neighbour
 from sidestep.core.grid import NO_MOVE, REST
 from sidestep.core.sight import Sight
 from sidestep.jit.kernels import (
@@ -17,7 +18,7 @@ from sidestep.jit.kernels import (
     inline,
     record_type,
 )
-from sidestep.mapping.costmap import MOVER, Costmap, cell_at, forget_walls, neighbour, record_view
+from sidestep.mapping.costmap import MOVER, Costmap, forget_walls, record_view
 from sidestep.mapping.stays import forget_stays
 from sidestep.mapping.traffic import SWEEP_EVERY, note_watch, sweep_tolls
 from sidestep.planning.planner import cost_to_go, revise, route_move, set_goals
@@ -82,7 +83,7 @@ class Agent(NamedTuple):
         record_view(costmap, x, y, sight.cells)
         follow(tracks, costmap, sight)
         if self.switches.layers and tracks.state.reach > 0:
-            _keep_layers(costmap, tracks, sight.cells)
+            _keep_layers(costmap, tracks, sight.cells, choice.collision_price)
         if tracks.state.count > 0:
             predict(self.predictor, self.model, costmap, tracks)
         revise(self.planner, costmap)
@@ -103,13 +104,13 @@ class Agent(NamedTuple):
 
 
 @inline
-def _keep_layers(costmap: Costmap, tracks: Tracks, view: Array) -> None:
+def _keep_layers(costmap: Costmap, tracks: Tracks, view: Array, collision_price: float) -> None:
     x, y, reach = tracks.state.x, tracks.state.y, tracks.state.reach
     note_movers(costmap, tracks)
     note_vacancies(costmap, x, y, reach, view)
     note_watch(costmap, x, y, reach, view)
     if costmap.state.clock % SWEEP_EVERY == 0:
-        sweep_tolls(costmap)
+        sweep_tolls(costmap, collision_price)
 
 
 @composite

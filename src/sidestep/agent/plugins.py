@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from sidestep.agent.observation import Labels
 from sidestep.core import checks
+from sidestep.core.cells import neighbour, position_of, positions_of
 from sidestep.core.errors import SidestepError
 from sidestep.core.grid import (
     BLOCKED,
@@ -24,15 +25,7 @@ from sidestep.core.grid import (
     Move,
 )
 from sidestep.jit.kernels import Array, Interpreted, Record, in_python
-from sidestep.mapping.costmap import (
-    MOVER,
-    WALL,
-    Costmap,
-    believed_map,
-    can_move,
-    neighbour,
-    position_of,
-)
+from sidestep.mapping.costmap import MOVER, WALL, Costmap, believed_map, can_move
 from sidestep.planning.survey import CENTRE
 from sidestep.predict.fixed import believe_intent, set_manner_from_chances
 from sidestep.predict.risk import assess_risks
@@ -175,8 +168,8 @@ class PluggedExplorer(Interpreted):
 
 def _with_stays(costmap: Costmap) -> NDArray[np.int8]:
     believed, state = believed_map(costmap), costmap.state
-    y, x = np.divmod(state["stays"]["cell"][: state["stay_count"]], state["stride"])
-    believed[y - 1, x - 1] = BLOCKED
+    x, y = positions_of(state, state["stays"]["cell"][: state["stay_count"]]).T
+    believed[y, x] = BLOCKED
     return believed
 
 

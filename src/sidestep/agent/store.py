@@ -15,7 +15,8 @@ from sidestep.avoid.choice import CHOICE
 from sidestep.core.sight import OBSERVER, Sight
 from sidestep.jit.kernels import Array, component, expanded, in_python, kernel, record_type
 from sidestep.mapping.costmap import COSTMAP_STATE, Costmap
-from sidestep.planning.incremental import PLANNER_STATE, Planner
+from sidestep.planning.incremental import Planner
+from sidestep.planning.tree import TREE_STATE
 from sidestep.predict.association import Matching, new_matching
 from sidestep.predict.built_in import PREDICTOR_STATE, BuiltInPredictor
 from sidestep.predict.motion_model import MOTION_MODEL
@@ -27,7 +28,7 @@ AGENT_STATE = record_type(
     switches=SWITCHES,
     observer=OBSERVER,
     costmap=COSTMAP_STATE,
-    planner=PLANNER_STATE,
+    planner=TREE_STATE,
     tracker=TRACKER_STATE,
     choice=CHOICE,
     predictor=PREDICTOR_STATE,

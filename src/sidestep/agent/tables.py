@@ -11,6 +11,7 @@ import numpy as np
 
 from sidestep.agent.pipeline import Agent
 from sidestep.avoid.built_in import DOUBLE_ACTION, SINGLE_ACTION
+from sidestep.core.cells import cells_at, positions_of
 from sidestep.core.errors import SidestepError
 from sidestep.core.grid import (
     BLOCKED,
@@ -129,8 +130,8 @@ def tables_of(agent: Agent, kinds: int) -> dict[str, Array]:
     visited = np.union1d(np.flatnonzero(counted | watched), stays["cell"])
 
     def located(rows: Array, cells: Array) -> dict[str, Any]:
-        y, x = np.divmod(cells, state["stride"])
-        return {name: rows[name] for name in rows.dtype.names or ()} | {"x": x - 1, "y": y - 1}
+        x, y = positions_of(state, cells).T
+        return {name: rows[name] for name in rows.dtype.names or ()} | {"x": x, "y": y}
 
     terrain = as_grid(costmap, costmap.terrain)
     tracks = agent.tracks.movers[: agent.tracks.state["count"]]
@@ -183,7 +184,7 @@ def _restore_costmap(agent: Agent, found: dict[str, dict[str, Array]]) -> None:
         as_grid(costmap, costmap.terrain)[...] = found["map"]["terrain"]
         costmap.flags[costmap.terrain > 0] |= PRICED
     traffic, stays = dict(found["traffic"]), dict(found["stays"])
-    visited, held = ((t.pop("y") + 1) * state["stride"] + t.pop("x") + 1 for t in (traffic, stays))
+    visited, held = (cells_at(state, np.c_[t.pop("x"), t.pop("y")]) for t in (traffic, stays))
     _require(len(np.unique(held)) == len(held), "stays.x")
     _require(np.isin(traffic["axis"], (RIGHT, DOWN)) | (traffic["passage"] == 0), "traffic.axis")
     costmap.flags[visited[traffic.pop("counted")]] |= TRAVELLED

@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from sidestep.core.cells import cell_at
 from sidestep.core.grid import MOVE_COUNT, NO_MOVE, REST
 from sidestep.core.random import draw_below
 from sidestep.jit.kernels import Record, dispatched, inline, record_type
-from sidestep.mapping.costmap import Costmap, cell_at
+from sidestep.mapping.costmap import Costmap
 from sidestep.planning.survey import CENTRE, SPOT_STEP, SURVEY
 from sidestep.predict.tracks import Tracks
 
@@ -17,6 +18,7 @@ TIE = 1e-4
 CHOICE = record_type(
     survey=SURVEY,
     depth=np.int64,  # of the survey that the avoider wants
+    collision_price=np.float64,  # in steps; 0 where a collision does no harm
     goal_x=np.int64,  # the first goal
     goal_y=np.int64,
     stalled=np.int64,  # steps since the agent last got nearer its goal than it had been

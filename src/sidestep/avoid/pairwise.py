@@ -9,9 +9,10 @@ import numpy as np
 
 from sidestep.avoid.choice import progress
 from sidestep.avoid.learning import UPDATES, Learning
+from sidestep.core.cells import cell_at, neighbour
 from sidestep.core.grid import MOVE_COUNT, NO_MOVE
 from sidestep.jit.kernels import Record, dispatched, inline, new_record, record_type
-from sidestep.mapping.costmap import MOVER, Costmap, cell_at, neighbour
+from sidestep.mapping.costmap import MOVER, Costmap
 from sidestep.predict.tracks import Tracks
 
 RANGE = 2  # a mover farther than this in x or y cannot collide in one step

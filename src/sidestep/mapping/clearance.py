@@ -9,8 +9,9 @@ import math
 
 import numpy as np
 
+from sidestep.core.cells import cell_at
 from sidestep.jit.kernels import inline, kernel
-from sidestep.mapping.costmap import WALL, cell_at
+from sidestep.mapping.costmap import WALL
 from sidestep.mapping.floor import TILE, TILE_NODES, Floor, is_inside, to_lattice
 
 MEASURED, EMPTY, SURVEYED = 1, 2, 4  # a tile's flags. The last is for `waypoints.py`

@@ -1,15 +1,15 @@
 """The map as it is believed to be: walls, and the cost of entering each cell.
 
-Cells are numbered row by row, inside a border of walls that spares kernels any bounds check.
-Every change of a wall or a cost is logged. Each planner reads the log from a cursor of its own,
-so any number of them can share a costmap. It holds no goal.
+Its border is all wall. Every change of a wall or a cost is logged. Each planner reads the log from
+a cursor of its own, so any number of them can share a costmap. It holds no goal.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from sidestep.core.grid import BLOCKED, DX, DY, FIRST_DIAGONAL, SIDES_OF, UNSEEN, Cell
+from sidestep.core.cells import cell_at, position_of
+from sidestep.core.grid import BLOCKED, DX, DY, FIRST_DIAGONAL, SIDES_OF, UNSEEN
 from sidestep.jit.kernels import Array, Record, as_index, inline, kernel, new_record, record_type
 from sidestep.jit.memory import lazy_zeros
 
@@ -88,22 +88,6 @@ def believed_map(costmap: Costmap) -> Array:
     """FREE, BLOCKED or UNSEEN for each `[y, x]`."""
     flags = as_grid(costmap, costmap.flags)
     return np.where(flags & SEEN, (flags & WALL).view(np.int8), np.int8(UNSEEN))
-
-
-@inline
-def cell_at(state: Record, x: int, y: int) -> int:
-    return int((y + 1) * state.stride + x + 1)
-
-
-@inline
-def position_of(state: Record, cell: int) -> Cell:
-    row = int(np.uint32(cell) // np.uint32(state.stride))
-    return cell - row * state.stride - 1, row - 1
-
-
-@inline
-def neighbour(state: Record, cell: int, move: int) -> int:
-    return int(cell + DY[move] * state.stride + DX[move])
 
 
 @inline

@@ -4,9 +4,10 @@ import math
 
 import numpy as np
 
+from sidestep.core.cells import cell_at
 from sidestep.jit.kernels import Array, Record, inline, kernel
 from sidestep.mapping.clearance import outdate
-from sidestep.mapping.costmap import SEEN, WALL, cell_at, set_wall
+from sidestep.mapping.costmap import SEEN, WALL, set_wall
 from sidestep.mapping.floor import Floor, cell_under, to_lattice, to_metres
 from sidestep.mapping.sweep import BEARINGS, PITCH, Disc, sees_through, stray
 

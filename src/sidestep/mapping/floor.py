@@ -11,12 +11,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sidestep.core.cells import cell_at
 from sidestep.core.errors import SidestepError
 from sidestep.core.floorplan import coarsen
 from sidestep.core.map import Map, cell_size_of
 from sidestep.jit.kernels import Array, Record, inline, new_record, record_type
 from sidestep.jit.memory import lazy_zeros
-from sidestep.mapping.costmap import SEEN, WALL, Costmap, as_grid, cell_at, new_costmap
+from sidestep.mapping.costmap import SEEN, WALL, Costmap, as_grid, new_costmap
 
 TILE = 16  # nodes along the side of a tile, the unit in which layers are brought up to date
 TILE_NODES = 296  # those of a tile with its far edges, rounded up to whole vectors

@@ -1,7 +1,8 @@
 """Many agents' views, taken into one costmap."""
 
+from sidestep.core.cells import position_of
 from sidestep.jit.kernels import Array, kernel
-from sidestep.mapping.costmap import Costmap, position_of, record_view, set_wall
+from sidestep.mapping.costmap import Costmap, record_view, set_wall
 
 
 @kernel

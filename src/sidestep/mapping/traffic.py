@@ -1,12 +1,14 @@
 """The costmap's layer of traffic: how often movers are on each cell, and which way they leave it.
 
-Where there is no room to pass, a toll is charged for the traffic that comes the other way.
+Where there is no room to pass, a toll is charged for meeting a mover, which costs time, and for
+being shut in between two, which costs collisions.
 """
 
 import math
 
 import numpy as np
 
+from sidestep.core.cells import cell_at, neighbour, position_of
 from sidestep.core.grid import (
     DOWN,
     DX,
@@ -20,25 +22,16 @@ from sidestep.core.grid import (
     UP,
 )
 from sidestep.jit.kernels import Array, inline, kernel
-from sidestep.mapping.costmap import (
-    SEEN,
-    TRAVELLED,
-    WALL,
-    Costmap,
-    cell_at,
-    neighbour,
-    note_price,
-    position_of,
-)
+from sidestep.mapping.costmap import SEEN, TRAVELLED, WALL, Costmap, note_price
 
-ONCOMING_TOLL = 25.0  # for one mover a step, and for each cell of the passage's length
+ONCOMING_TOLL = 8.0  # for one mover a step, and for each cell of the passage's length
 TRAFFIC_MEMORY = 20_000.0  # steps, in which the counts fade to 1 / e
-PRIOR_WATCH = 10.0  # a cell starts as if it had been seen empty for so many steps
 # Tolls are brought up to date in batches, so that planners have little to repair.
 SWEEP_EVERY, SWEEP_CELLS = 32, 4096
 LEAST_CHANGE = 0.25
 LONGEST_PASSAGE = 10
-POOLING = 2  # every third cell in line is counted, up to this many each way for each of its length
+POOLING = 12  # cells in line that count as evidence, each way, for each of a passage's length
+SPACING = 3  # of the cells that are read there, since neighbours see the same movers
 
 
 @inline
@@ -64,7 +57,7 @@ def note_watch(costmap: Costmap, x: int, y: int, reach: int, view: Array) -> Non
 
 
 @kernel
-def sweep_tolls(costmap: Costmap) -> None:
+def sweep_tolls(costmap: Costmap, collision_price: float) -> None:
     """Fade and price the next batch of cells."""
     state, cells = costmap.state, len(costmap.flags)
     for _ in range(min(SWEEP_CELLS, cells)):
@@ -77,8 +70,8 @@ def sweep_tolls(costmap: Costmap) -> None:
             traffic.faded, traffic.watched = state.clock, traffic.watched * kept
             for move in range(FIRST_DIAGONAL):
                 traffic.flows[move] *= kept
-            if traffic.passage > 0:
-                _price_passage(costmap, cell)
+            if traffic.passage > 0 and not costmap.flags[cell] & WALL:
+                _price_passage(costmap, cell, collision_price)
 
 
 @inline
@@ -106,24 +99,43 @@ def _measure_passage(costmap: Costmap, cell: int) -> None:
 
 
 @inline
-def _price_passage(costmap: Costmap, cell: int) -> None:
-    """One cell sees too few movers to judge by. Most go straight on, so those in line count too."""
+def _price_passage(costmap: Costmap, cell: int, collision_price: float) -> None:
+    """A pincer takes a mover from each end, within about as many steps as the passage is long."""
     state, own = costmap.state, costmap.traffic[cell]
-    (x, y), axis, span = position_of(state, cell), int(own.axis), POOLING * own.passage
-    place, size = (x, state.width) if axis == RIGHT else (y, state.height)
-    watched = forward = backward = 0.0
-    for offset in range(-min(span, place // 3), min(span, (size - 1 - place) // 3) + 1):
-        other = costmap.traffic[cell + 3 * offset * neighbour(state, 0, axis)]
-        watched += other.watched + PRIOR_WATCH
-        forward, backward = forward + other.flows[axis], backward + other.flows[OPPOSITE[axis]]
-    scale, side = ONCOMING_TOLL * own.passage / watched, axis % 4 + 1
+    (x, y), axis = position_of(state, cell), int(own.axis)
+    forward, backward = _pool_flows(costmap, cell)
+    pincer = collision_price * (own.passage * forward) * (own.passage * backward)
+    scale, side = ONCOMING_TOLL * own.passage, axis % 4 + 1
     # Its walls carry the toll too, or once they are forgotten a route would hope to dodge it there.
     for flank in range(-1, 2):
         if 0 <= x + flank * DX[side] < state.width and 0 <= y + flank * DY[side] < state.height:
             near = cell + flank * neighbour(state, 0, side)
             if flank == 0 or costmap.flags[near] & (SEEN | WALL) != SEEN:
-                _set_toll(costmap, near, axis, scale * backward)
-                _set_toll(costmap, near, int(OPPOSITE[axis]), scale * forward)
+                _set_toll(costmap, near, axis, scale * backward + pincer)
+                _set_toll(costmap, near, int(OPPOSITE[axis]), scale * forward + pincer)
+
+
+@inline
+def _pool_flows(costmap: Costmap, cell: int) -> tuple[float, float]:
+    """Movers a step through a passage, along its axis and against it.
+
+    One cell sees too few to judge by. Most go straight on, so the cells in line count too. Those
+    never seen are taken to be more of the passage, or routes would make for them to save the toll.
+    """
+    state, own = costmap.state, costmap.traffic[cell]
+    (x, y), axis, span = position_of(state, cell), int(own.axis), POOLING * own.passage
+    place, size = (x, state.width) if axis == RIGHT else (y, state.height)
+    behind, ahead = min(span, place), min(span, size - 1 - place)
+    watched = forward = backward = 0.0
+    for offset in range(behind % SPACING - behind, ahead + 1, SPACING):
+        near = cell + offset * neighbour(state, 0, axis)
+        other = costmap.traffic[near]
+        watched += other.watched + 1
+        forward, backward = forward + other.flows[axis], backward + other.flows[OPPOSITE[axis]]
+        if other.watched == 0 < own.watched and not costmap.flags[near] & SEEN:
+            _begin_counting(costmap, near)
+            other.passage, other.axis = own.passage, axis
+    return forward / watched, backward / watched
 
 
 @kernel

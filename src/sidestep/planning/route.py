@@ -6,14 +6,16 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from sidestep.core import checks
+from sidestep.core.cells import cell_at, neighbour, position_of
 from sidestep.core.errors import Unreachable
 from sidestep.core.grid import NO_MOVE, Cell
 from sidestep.core.map import Map, as_map
 from sidestep.core.terrain import as_costs
 from sidestep.jit.kernels import Array, kernel
-from sidestep.mapping.costmap import Costmap, cell_at, neighbour, new_costmap, position_of
-from sidestep.planning.incremental import NODE, Planner, new_planner_state, tree_move
+from sidestep.mapping.costmap import Costmap, new_costmap
+from sidestep.planning.incremental import Planner, new_planner_state
 from sidestep.planning.planner import cost_to_go, set_goals
+from sidestep.planning.tree import NODE, tree_move
 
 
 def find_route(

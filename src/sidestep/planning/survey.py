@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from sidestep.core.cells import cell_at, neighbour
 from sidestep.core.grid import DX, DY, MOVE_COST, MOVE_COUNT, REST
 from sidestep.jit.kernels import Array, Record, composite, record_type
-from sidestep.mapping.costmap import Costmap, can_move, cell_at, entry_cost, neighbour
+from sidestep.mapping.costmap import Costmap, can_move, entry_cost
 from sidestep.planning.planner import cost_to_go, route_move
 
 MAX_DEPTH = 4

@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sidestep.core.cells import cell_at
 from sidestep.core.random import STREAM
 from sidestep.jit.kernels import Record, component, record_type
-from sidestep.mapping.costmap import Costmap, cell_at
+from sidestep.mapping.costmap import Costmap
 from sidestep.predict.fixed import predict_by_rule
 from sidestep.predict.learned import learn_moves, predict_moves
 from sidestep.predict.motion_model import mark_agent

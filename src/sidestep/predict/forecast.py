@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from sidestep.core.cells import cell_at, neighbour
 from sidestep.core.grid import MOVE_COUNT, REST
 from sidestep.core.limits import MAX_PACE
 from sidestep.jit.kernels import Array, Record, inline, kernel
-from sidestep.mapping.costmap import ALL_FLAGS, MOVER, WALL, Costmap, cell_at, neighbour
+from sidestep.mapping.costmap import ALL_FLAGS, MOVER, WALL, Costmap
 from sidestep.predict.history import ABSOLUTE, RELATIVE, extend_history
 from sidestep.predict.motion_model import weigh_moves
 from sidestep.predict.tracks import ATTENTION, Tracks, leap_of

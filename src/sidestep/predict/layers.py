@@ -1,8 +1,9 @@
 """From tracks to the costmap's learned layers."""
 
+from sidestep.core.cells import cell_at, position_of
 from sidestep.core.grid import NO_MOVE, REST, UNSEEN
 from sidestep.jit.kernels import Array, kernel
-from sidestep.mapping.costmap import MOVER, Costmap, cell_at, position_of
+from sidestep.mapping.costmap import MOVER, Costmap
 from sidestep.mapping.stays import LEAST_STAY, confirm_stay, end_stay, expire_stays
 from sidestep.mapping.traffic import note_move
 from sidestep.predict.history import LONGEST_MEMORY

@@ -7,10 +7,11 @@ How far is learned too, by the likelihood's gradient, so that movers which are a
 
 import numpy as np
 
+from sidestep.core.cells import cell_at
 from sidestep.core.grid import MOVE_COUNT, NO_MOVE, REST
 from sidestep.core.limits import MAX_KINDS
 from sidestep.jit.kernels import Record, inline, kernel
-from sidestep.mapping.costmap import Costmap, cell_at
+from sidestep.mapping.costmap import Costmap
 from sidestep.predict.fixed import believe_intent
 from sidestep.predict.history import ABSOLUTE, AHEAD, BACK, RELATIVE
 from sidestep.predict.motion_model import (

@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sidestep.core.cells import position_of
 from sidestep.core.grid import NO_MOVE
 from sidestep.core.limits import MAX_FLEET_MOVERS, MAX_SIDE
 from sidestep.core.sight import OBSERVER, Sight
 from sidestep.jit.kernels import Array, Record, inline, kernel, new_record, record_type
-from sidestep.mapping.costmap import Costmap, position_of
+from sidestep.mapping.costmap import Costmap
 from sidestep.predict.layers import note_movers, note_vacancies
 from sidestep.predict.learned import learn_moves, new_learned_model, predict_moves
 from sidestep.predict.motion_model import mark_agent

@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from sidestep.core.grid import DX, DY, FIRST_DIAGONAL, MOVE_COUNT, REST
+from sidestep.core.cells import neighbour
+from sidestep.core.grid import FIRST_DIAGONAL, MOVE_COUNT, REST
 from sidestep.core.limits import MAX_KINDS
 from sidestep.jit.kernels import Record, dispatched, inline, kernel, new_record, record_type
 from sidestep.mapping.costmap import AGENT, ALL_FLAGS, BESIDE_AGENT, MOVER, WALL, Costmap
@@ -80,7 +81,7 @@ def predict(predictor: Any, model: Record, costmap: Costmap, tracks: Tracks) -> 
 def mark_agent(costmap: Costmap, cell: int, present: bool) -> None:
     """Show an agent to the model, or take it away again."""
     for move in range(FIRST_DIAGONAL):
-        near = cell + DY[move] * costmap.state.stride + DX[move]
+        near = neighbour(costmap.state, cell, move)
         mark = (BESIDE_AGENT if move else AGENT) if present else 0
         kept = ALL_FLAGS if present else ALL_FLAGS - AGENT - BESIDE_AGENT
         costmap.flags[near] = costmap.flags[near] & kept | mark
@@ -94,7 +95,7 @@ def weigh_moves(
     heading, grounds, factors = history.heading, model.grounds, model.factors[track.kind]
     for relative in range(1, options):
         move = ABSOLUTE[heading, relative]
-        target = cell + DY[move] * costmap.state.stride + DX[move]
+        target = neighbour(costmap.state, cell, move)
         grounds[relative] = GROUND[costmap.flags[np.uint64(target)]]
     ahead, resting = OBSTACLE[grounds[AHEAD]], history.rested > 0
     others = 0

@@ -7,10 +7,11 @@ worked out over every way that they may go: an expectimax search, two steps deep
 
 import numpy as np
 
+from sidestep.core.cells import cell_at, neighbour
 from sidestep.core.grid import DX, DY, MOVE_COUNT, NO_MOVE, OPPOSITE, REST
 from sidestep.core.sight import move_between
 from sidestep.jit.kernels import Array, Record, inline, kernel, record_type
-from sidestep.mapping.costmap import ALL_FLAGS, MOVER, WALL, Costmap, can_move, cell_at, neighbour
+from sidestep.mapping.costmap import ALL_FLAGS, MOVER, WALL, Costmap, can_move
 from sidestep.predict.history import ABSOLUTE, extend_history
 from sidestep.predict.motion_model import weigh_moves
 from sidestep.predict.tracks import Tracks

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from sidestep.agent.fleet import Fleet
 from sidestep.core import checks, rows
+from sidestep.core.cells import cells_at
 from sidestep.core.errors import SidestepError
 from sidestep.core.grid import MOVES, Cell
 from sidestep.core.limits import MAX_AGENTS
@@ -229,4 +230,4 @@ class FleetSimulation:
         claim_round(self.stage.world, self._cells(self.positions[: 0 if self.heedless else None]))
 
     def _cells(self, places: Array) -> Array:
-        return np.asarray((places + 1) @ (1, self.stage.world.crowd.state["stride"]))
+        return cells_at(self.stage.world.crowd.state, places)

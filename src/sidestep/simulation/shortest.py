@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from sidestep.core.cells import cell_at
 from sidestep.core.grid import Cell
 from sidestep.core.map import Map
 from sidestep.jit.kernels import Array, in_python
-from sidestep.mapping.costmap import cell_at, new_costmap
+from sidestep.mapping.costmap import new_costmap
 from sidestep.planning.incremental import blank_planner
 
 

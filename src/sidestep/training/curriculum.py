@@ -21,12 +21,14 @@ EXPLORATION = 0.25  # steps of noise in each move's cost
 TRIPS, LONGEST_TRIP = 32, 150
 # For each kind of map: its share of the worlds, and the least and most movers for each cell.
 STRICT_MAPS = {
-    "arena": (0.5, 0.06, 0.26),
-    "scattered": (0.08, 0.02, 0.12),
-    "rooms": (0.17, 0.015, 0.06),
-    "maze": (0.04, 0.005, 0.04),
-    "warehouse": (0.21, 0.01, 0.05),
+    "arena": (0.49, 0.05, 0.16),
+    "scattered": (0.05, 0.02, 0.12),
+    "halls": (0.06, 0.01, 0.06),
+    "rooms": (0.2, 0.015, 0.06),
+    "maze": (0.03, 0.005, 0.04),
+    "warehouse": (0.17, 0.01, 0.05),
 }
+FORESEEN_HABITS, FORESEEN_CROWDING = ("patrols", "circling", "lanes"), 1.8  # or it is too easy
 SOFT_MAPS = {
     "scattered": (0.33, 0.06, 0.26),
     "rooms": (0.05, 0.03, 0.15),
@@ -36,8 +38,8 @@ SOFT_MAPS = {
 MEETING_MAPS = {"corridor": 0.45, "rooms": 0.2, "maze": 0.15, "scattered": 0.15, "arena": 0.05}
 OPEN_HABITS = {"random": 0.42, "steady": 0.28, "errands": 0.05, "mixture": 0.07, "dwelling": 0.05}
 OPEN_HABITS |= {"patrols": 0.05, "circling": 0.04, "lanes": 0.04}
-WALLED_HABITS = {"errands": 0.6, "dwelling": 0.12, "mixture": 0.1, "steady": 0.08, "random": 0.05}
-WALLED_HABITS |= {"patrols": 0.05}
+WALLED_HABITS = {"errands": 0.6, "steady": 0.14, "dwelling": 0.1, "mixture": 0.07}
+WALLED_HABITS |= {"random": 0.05, "patrols": 0.04}
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,9 @@ def _draw_map(kind: str, rng: np.random.Generator) -> Map:
         return generators.scattered(width, height, seed, rng.uniform(0.05, 0.33))
     if kind == "rooms":
         return generators.rooms(width + 8, height + 8, seed, whole(3, 7), 1 + whole(0, 3) // 3)
+    if kind == "halls":
+        halls = generators.rooms(2 * width, 2 * height, seed, whole(6, 14), whole(2, 6))
+        return Map(halls.blocked | (rng.random(halls.blocked.shape) < rng.uniform(0, 0.05)))
     if kind == "warehouse":
         aisle, shelf, margin = 1 + whole(0, 5) // 5, whole(5, 12), whole(1, 9)
         return generators.warehouse(2 * width + 8, height + 4, seed, aisle, shelf, margin)
@@ -101,7 +106,8 @@ def draw_solo(value: Value, rng: np.random.Generator) -> Solo:
     kind, world, region, movers = _draw_world(STRICT_MAPS, rng)
     habit = _pick(rng, OPEN_HABITS if kind == "arena" else WALLED_HABITS)
     announce = bool(rng.random() < (0.35 if kind == "arena" else 0.1))
-    movers = movers if announce else min(movers, int(region.sum() * rng.uniform(0.1, 0.17)))
+    if announce or habit in FORESEEN_HABITS:
+        movers = min(int(FORESEEN_CROWDING * movers), int(region.sum()) - 1)
     sensing = {
         "announce": announce,
         "anonymous": not announce and bool(rng.random() < 0.1),
@@ -109,14 +115,19 @@ def draw_solo(value: Value, rng: np.random.Generator) -> Solo:
         "sight": int(rng.choice([3, 4, 5, 7], p=[0.04, 0.04, 0.86, 0.06])),
     }
     own = OwnWorld(world, movers, habit, 8 if rng.random() < 0.1 else 4, sensing)
-    return own_solo(own, value, rng)
+    return own_solo(own, value, rng, persistence=rng.uniform(0.6, 0.9))
 
 
-def own_solo(own: OwnWorld, value: Value, rng: np.random.Generator) -> Solo:
+def own_solo(
+    own: OwnWorld, value: Value, rng: np.random.Generator, persistence: float | None = None
+) -> Solo:
     seed, limit = int(rng.integers(2**31)), LONGEST_TRIP + 2 * sum(own.map.size)
     simulation = Simulation(
         own.map, own.movers, own.habit, max_steps=limit, seed=seed, **own.sensing
     )
+    if persistence is not None:
+        habit = simulation.world.habit._replace(persistence=persistence)
+        simulation.world = simulation.world._replace(habit=habit)
     navigator = _navigator(own.map, value, rng, moves=own.moves)
     trips = random_trips(own.map, TRIPS, seed)
     if not own.map.blocked.any():  # random trips seldom end in a corner, which is the hardest place

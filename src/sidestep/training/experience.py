@@ -5,9 +5,9 @@ import numpy as np
 from sidestep.agent.pipeline import Agent
 from sidestep.avoid.deep.network import SPARSE
 from sidestep.avoid.deep.policy import appraise_moves, outlook
+from sidestep.core.cells import cell_at
 from sidestep.core.grid import MOVE_COUNT, NO_MOVE, REST
 from sidestep.jit.kernels import Array, Record, inline, kernel, record_type
-from sidestep.mapping.costmap import cell_at
 from sidestep.planning.survey import survey_costs
 
 GOES_ON, ARRIVES, UNUSED = range(3)  # what followed a step
@@ -24,7 +24,7 @@ SAMPLE = record_type(
     regret=np.float64,  # the move's, if it was carried out
     weight=np.float64,  # likewise
     held_up=np.bool_,  # it was not, and the agent stayed where it was
-    hindrance=np.float64,  # the steps that others lost meanwhile, with this agent in their way
+    hindrance=np.float64,  # its share of the steps that its neighbours lost meanwhile
     collided=np.bool_,
     sequel=np.int8,
 )
@@ -53,8 +53,10 @@ def take_sample(agent: Agent, sample: Record) -> None:
         sample.inputs.rows[index] = inputs.rows[index]
         sample.inputs.weights[index] = inputs.weights[index]
     sample.delay, sample.collisions = policy.delays[move], policy.collisions[move]
-    sample.best_delay, sample.best_collisions = outlook(policy, choice, best)
-    sample.best_collisions += policy.risks[best] - least  # the least was counted a step ago
+    delay, collisions = outlook(policy, best)
+    risk = policy.risks[best] - least  # the least was counted a step ago
+    sample.best_delay = regrets[best] + delay
+    sample.best_collisions = risk + policy.forced[best] + collisions
     sample.regret, sample.weight = regrets[move], policy.weights[move]
 
 
@@ -63,6 +65,12 @@ def note_outcome(sample: Record, moved: bool, collided: bool, arrived: bool) -> 
     sample.held_up, sample.collided = not moved, collided
     if arrived:
         sample.sequel = ARRIVES
+
+
+@inline
+def steps_lost(sample: Record) -> float:
+    """Leaving tolls aside, no move loses more than a step back."""
+    return 1.0 if sample.held_up else float(min(sample.regret, 2.0))
 
 
 @kernel

@@ -8,17 +8,18 @@ from sidestep.agent.navigator import Navigator
 from sidestep.agent.pipeline import aim, decide
 from sidestep.agent.store import Arrays, agent_at, copies_of, scratch
 from sidestep.avoid.deep.policy import COLLISION_SYSTEMS, PRIORITY, STRICT
+from sidestep.core.cells import position_of
 from sidestep.core.grid import REST
 from sidestep.core.random import draw_below
 from sidestep.jit.kernels import Array, inline, kernel
 from sidestep.simulation.simulation import Simulation
-from sidestep.training.experience import note_outcome, take_sample
+from sidestep.training.experience import note_outcome, steps_lost, take_sample
 from sidestep.world.crowd import VACANT, Crowd
 from sidestep.world.sensor import sense
 from sidestep.world.world import World
 
 STEPS = 32  # at each turn
-HINDRANCE = 1.5
+SOLIDARITY, NEIGHBOURHOOD = 0.6, 3  # the share paid for the nearest, and cells to the farthest
 
 
 class Party(NamedTuple):
@@ -64,9 +65,9 @@ def _play(world: World, arrays: Arrays, matching: Arrays, party: Party, samples:
                 cell = mover.cell
                 while cell == mover.cell:
                     cell = crowd.habitat[draw_below(crowd.stream, len(crowd.habitat))]
-                goal[0, 0], goal[0, 1] = _position(crowd, cell)
+                goal[0, 0], goal[0, 1] = position_of(crowd.state, cell)
                 aim(agent, goal)
-            observer.x, observer.y = _position(crowd, mover.cell)
+            observer.x, observer.y = position_of(crowd.state, mover.cell)
             observer.collided, crowd.occupants[mover.cell] = party.collided[row], VACANT
             sense(world.sensor, world.walls, crowd, world.sight)
             crowd.occupants[mover.cell] = row + 1
@@ -78,24 +79,26 @@ def _play(world: World, arrays: Arrays, matching: Arrays, party: Party, samples:
             crowd.occupants[crowd.movers[row].cell] = VACANT
         for row in range(len(crowd.movers)):
             mover, goal = crowd.movers[row], party.goals[row, 0]
-            arrived = _position(crowd, mover.target) == (goal[0], goal[1])
+            arrived = position_of(crowd.state, mover.target) == (goal[0], goal[1])
             note_outcome(
                 samples[row, step], mover.target != mover.cell, party.collided[row], arrived
             )
             mover.cell, crowd.occupants[mover.target] = mover.target, row + 1
             goal[0] = -1 if arrived else goal[0]
-        for row in range(len(crowd.movers) if party.system != STRICT else 0):
-            # Selfish agents wait each other out, so each also pays for those that it holds up.
-            wanted = max(arrays[0][row].choice.survey.route_move, REST)
-            other = crowd.occupants[crowd.movers[row].cell + crowd.state.offsets[wanted]] - 1
-            if samples[row, step].held_up and other >= 0 and other != row:
-                samples[other, step].hindrance += HINDRANCE
+        _share_losses(crowd, samples[:, step])
 
 
 @inline
-def _position(crowd: Crowd, cell: int) -> tuple[int, int]:
-    row = int(np.int64(cell) // crowd.state.stride)
-    return int(np.int64(cell) - row * crowd.state.stride - 1), row - 1
+def _share_losses(crowd: Crowd, samples: Array) -> None:
+    """Selfish agents wait each other out, so each also pays for what its neighbours lose."""
+    for row in range(len(samples)):
+        x, y = position_of(crowd.state, crowd.movers[row].cell)
+        lost = steps_lost(samples[row])
+        for other in range(len(samples) if lost > 0 else 0):
+            other_x, other_y = position_of(crowd.state, crowd.movers[other].cell)
+            distance = abs(other_x - x) + abs(other_y - y)
+            if 0 < distance <= NEIGHBOURHOOD:
+                samples[other].hindrance += SOLIDARITY * lost / distance
 
 
 @kernel

@@ -1,13 +1,14 @@
 """Movers on the true map, and the collision rule.
 
-Cells are numbered row by row inside a border. Movers choose in turn, and each claims its target
-at once. So none enters a cell that another holds, is leaving or is entering.
+Movers choose in turn, and each claims its target at once. So none enters a cell that another holds,
+is leaving or is entering.
 """
 
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from sidestep.core.cells import cell_at, position_of, positions_of
 from sidestep.core.errors import SidestepError
 from sidestep.core.grid import DX, DY, MOVE_COUNT, REST
 from sidestep.core.random import STREAM, draw_below
@@ -79,13 +80,7 @@ def new_crowd(allowed: Array, count: int) -> Crowd:
 
 def mover_cells(crowd: Crowd) -> Array:
     """An `(x, y)` row for each mover."""
-    rows, columns = np.divmod(crowd.movers["cell"].astype(np.int32), crowd.state["stride"])
-    return np.column_stack([columns - 1, rows - 1])
-
-
-@inline
-def crowd_cell(crowd: Crowd, x: int, y: int) -> int:
-    return int((y + 1) * crowd.state.stride + x + 1)
+    return positions_of(crowd.state, crowd.movers["cell"]).astype(np.int32)
 
 
 @composite
@@ -97,12 +92,12 @@ def scatter(crowd: Crowd, habit: Any, x: int, y: int) -> None:
             crowd.occupants[mover.cell] = crowd.occupants[mover.target] = VACANT
     roomy = len(crowd.movers) <= len(crowd.habitat) - CLEARED_CELLS
     clearance = START_CLEARANCE if roomy else 0
-    crowd.state.step, crowd.state.agent = 0, crowd_cell(crowd, x, y)
+    crowd.state.step, crowd.state.agent = 0, cell_at(crowd.state, x, y)
     for index in range(len(crowd.movers)):
         while True:
             cell = crowd.habitat[draw_below(crowd.stream, len(crowd.habitat))]
-            row = int(np.uint32(cell) // np.uint32(crowd.state.stride))
-            distance = abs(cell - row * crowd.state.stride - 1 - x) + abs(row - 1 - y)
+            column, row = position_of(crowd.state, cell)
+            distance = abs(column - x) + abs(row - y)
             if crowd.occupants[cell] == VACANT and distance > clearance:
                 break
         mover = crowd.movers[index]

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sidestep.core.cells import position_of
 from sidestep.core.grid import DOWN, FIRST_DIAGONAL, LEFT, OPPOSITE, REST, RIGHT, UP
 from sidestep.core.random import derive_seed, draw_below, draw_uniform
 from sidestep.jit.kernels import Array, Record, component, inline, kernel
@@ -39,6 +40,7 @@ class Habits(NamedTuple):
     # uint8 [destination, cell]: 1 + steps to go modulo 3, enough to tell nearer from farther.
     # 0 where there is no way.
     slopes: Array
+    persistence: float = KEEPS_HEADING  # the chance that a `steady` mover repeats its move
 
     def adopt(self, crowd: Crowd, index: int) -> None:
         """Give a newly placed mover its habit."""
@@ -99,7 +101,7 @@ def _wish(habits: Habits, crowd: Crowd, mover: Record) -> int:
     if habit == CHANGING:
         habit = CIRCLING if crowd.state.step < CHANGE_STEP else PATROLS
     if habit == STEADY:
-        keeps = draw_uniform(crowd.stream) < KEEPS_HEADING
+        keeps = draw_uniform(crowd.stream) < habits.persistence
         return int(mover.last_move) if keeps else _any_move(crowd)
     if habit == DWELLING and _dwells(crowd, mover):
         return REST
@@ -155,9 +157,8 @@ def _walk_legs(crowd: Crowd, mover: Record, circles: bool) -> int:
 @inline
 def _follow_lane(crowd: Crowd, mover: Record) -> int:
     """Rows and columns are one-way, in alternate directions. It turns only when blocked."""
-    row = mover.cell // crowd.state.stride
-    along_row = RIGHT if row % 2 else LEFT
-    along_column = UP if (mover.cell - row * crowd.state.stride) % 2 else DOWN
+    x, y = position_of(crowd.state, mover.cell)
+    along_row, along_column = LEFT if y % 2 else RIGHT, DOWN if x % 2 else UP
     in_row = mover.heading == RIGHT or mover.heading == LEFT
     if not _is_vacant(crowd, mover, along_row if in_row else along_column):
         in_row = not in_row

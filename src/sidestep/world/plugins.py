@@ -6,9 +6,10 @@ from typing import Protocol
 import numpy as np
 
 from sidestep.core import checks
+from sidestep.core.cells import position_of
 from sidestep.core.grid import MOVES, Cell, Move
 from sidestep.core.random import draw_bits
-from sidestep.jit.kernels import Interpreted
+from sidestep.jit.kernels import Interpreted, Record, in_python
 from sidestep.world.crowd import BARRED, VACANT, Crowd
 
 
@@ -55,15 +56,16 @@ class PluggedHabit(Interpreted):
         )
         mover = Mover(
             id=index,
-            cell=_unnumbered(cell, stride),
+            cell=_position(crowd.state, cell),
             last_move=MOVES[crowd.movers["last_move"][index]],
             step=int(crowd.state["step"]),
             open_moves=open_moves,
-            agent=_unnumbered(int(crowd.state["agent"]), stride),
+            agent=_position(crowd.state, int(crowd.state["agent"])),
         )
         move = checks.move_number(self.habit.move(mover, self.rng), "a habit's move")
         return move if MOVES[move] in open_moves else 0
 
 
-def _unnumbered(cell: int, stride: int) -> Cell:
-    return cell % stride - 1, cell // stride - 1
+def _position(state: Record, cell: int) -> Cell:
+    x, y = in_python(position_of)(state, cell)
+    return int(x), y

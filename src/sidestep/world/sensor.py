@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sidestep.core.cells import cell_at
 from sidestep.core.grid import BLOCKED, NO_MOVE, UNSEEN
 from sidestep.core.sight import Sight
 from sidestep.jit.kernels import Array, inline
-from sidestep.world.crowd import VACANT, Crowd, crowd_cell
+from sidestep.world.crowd import VACANT, Crowd
 
 
 class Sensor(NamedTuple):
@@ -82,7 +83,7 @@ def sense(sensor: Sensor, walls: Array, crowd: Crowd, sight: Sight) -> None:
     see_walls(walls, x, y, sensor.occlusion, sight.cells)
     for found in range(_list_occupied(walls, crowd, sight) if len(crowd.movers) else 0):
         column, row = sight.movers[found].x, sight.movers[found].y
-        cell = np.uint64(crowd_cell(crowd, column, row))
+        cell = np.uint64(cell_at(crowd.state, column, row))
         index = crowd.occupants[cell] - 1
         mover, sighting = crowd.movers[np.uint64(index)], sight.movers[np.uint64(count)]
         sighting.x, sighting.y = column, row
@@ -105,5 +106,5 @@ def _list_occupied(walls: Array, crowd: Crowd, sight: Sight) -> int:
         for column in range(left, right):
             sighting = sight.movers[np.uint64(count)]
             sighting.x, sighting.y = column, row
-            count += int(crowd.occupants[np.uint64(crowd_cell(crowd, column, row))] > VACANT)
+            count += int(crowd.occupants[np.uint64(cell_at(crowd.state, column, row))] > VACANT)
     return count

@@ -4,11 +4,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from sidestep.core.cells import cell_at
 from sidestep.core.grid import DX, DY
 from sidestep.core.random import draw_bits
 from sidestep.core.sight import Sight
 from sidestep.jit.kernels import Array, composite, inline
-from sidestep.world.crowd import Crowd, claim_targets, crowd_cell, move_crowd, scatter
+from sidestep.world.crowd import Crowd, claim_targets, move_crowd, scatter
 from sidestep.world.sensor import Sensor, sense
 
 
@@ -42,8 +43,8 @@ def step_world(world: World, move: int) -> bool:
     x, y = observer.x, observer.y
     if is_open(world.walls, x, y, move):
         x, y = x + DX[move], y + DY[move]
-    here = crowd_cell(world.crowd, observer.x, observer.y)
-    observer.collided = move_crowd(world.crowd, here, crowd_cell(world.crowd, x, y))
+    here = cell_at(world.crowd.state, observer.x, observer.y)
+    observer.collided = move_crowd(world.crowd, here, cell_at(world.crowd.state, x, y))
     if not observer.collided:
         observer.x, observer.y = x, y
     _prepare(world)

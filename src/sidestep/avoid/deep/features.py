@@ -5,9 +5,10 @@ import numpy as np
 from sidestep.avoid.deep import inputs as layout
 from sidestep.avoid.deep.inputs import FIRST_ROW, KNOTS, ORIGIN, PLACE_STEP, REACH, WIDTH
 from sidestep.avoid.deep.network import MAX_ACTIVE
+from sidestep.core.cells import cell_at
 from sidestep.core.grid import DX, DY, FIRST_DIAGONAL, NO_MOVE, REST, SIDES_OF, UP
 from sidestep.jit.kernels import Record, inline, kernel, record_type
-from sidestep.mapping.costmap import WALL, Costmap, cell_at
+from sidestep.mapping.costmap import WALL, Costmap
 from sidestep.planning.survey import CENTRE, MAX_DEPTH, SIDE, SPOT_STEP
 from sidestep.predict.forecast import foresee, likeliest
 from sidestep.predict.motion_model import GROUND_ROW, NEAR_AGENT

@@ -9,11 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from sidestep.avoid.joint.window import NOBODY, Window, holder
+from sidestep.core.cells import cell_at, neighbour
 from sidestep.core.grid import MOVE_COUNT, REST
 from sidestep.core.random import draw_uniform
 from sidestep.jit.kernels import Array, Record, inline, kernel, new_record, record_type
 from sidestep.jit.memory import lazy_zeros
-from sidestep.mapping.costmap import ALL_FLAGS, MOVER, WALL, Costmap, cell_at, neighbour
+from sidestep.mapping.costmap import ALL_FLAGS, MOVER, WALL, Costmap
 from sidestep.planning.fleet.regrets import STEP
 from sidestep.predict.history import RELATIVE, extend_history
 from sidestep.predict.motion_model import weigh_moves

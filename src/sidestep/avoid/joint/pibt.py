@@ -19,10 +19,11 @@ from sidestep.avoid.joint.window import (
     risk_of,
     step_regret,
 )
+from sidestep.core.cells import neighbour
 from sidestep.core.grid import MOVE_COUNT, REST
 from sidestep.core.random import draw_uniform
 from sidestep.jit.kernels import Array, Record, inline, kernel, record_type
-from sidestep.mapping.costmap import Costmap, can_move, neighbour
+from sidestep.mapping.costmap import Costmap, can_move
 from sidestep.planning.fleet.regrets import STEP, Regrets, spot_of
 
 UNDECIDED = 0  # a cell of the border

@@ -17,10 +17,11 @@ from sidestep.avoid.joint.window import (
     risk_of,
     step_regret,
 )
+from sidestep.core.cells import neighbour
 from sidestep.core.grid import DX, DY, MOVE_COUNT
 from sidestep.core.random import draw_below
 from sidestep.jit.kernels import Array, Record, inline, kernel, new_record, record_type
-from sidestep.mapping.costmap import Costmap, can_move, neighbour
+from sidestep.mapping.costmap import Costmap, can_move
 from sidestep.planning.fleet.regrets import Regrets, spot_of
 
 MOST_COST = 2047

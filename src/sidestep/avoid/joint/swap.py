@@ -5,9 +5,10 @@ junction instead, and pulls the other after it.
 """
 
 from sidestep.avoid.joint.window import NOBODY, Window, holder
+from sidestep.core.cells import neighbour
 from sidestep.core.grid import NO_MOVE, OPPOSITE, REST
 from sidestep.jit.kernels import inline, kernel
-from sidestep.mapping.costmap import Costmap, can_move, neighbour
+from sidestep.mapping.costmap import Costmap, can_move
 from sidestep.planning.fleet.regrets import OFF_PATCH, STEP, Regrets, regret_of, spot_of
 
 JUNCTION = -2

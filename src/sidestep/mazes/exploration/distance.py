@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sidestep.core.cells import position_of
 from sidestep.core.grid import NO_MOVE
 from sidestep.jit.kernels import Array, Record, component, inline
-from sidestep.mapping.costmap import Costmap, can_move, position_of
+from sidestep.mapping.costmap import Costmap, can_move
 from sidestep.mazes.exploration.explorer import Briefing, landing
 
 

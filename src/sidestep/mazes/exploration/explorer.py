@@ -4,7 +4,8 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from sidestep.core.grid import DX, DY, Cell
+from sidestep.core.cells import cells_at, neighbour, positions_of
+from sidestep.core.grid import Cell
 from sidestep.jit.kernels import Array, Record, dispatched, inline
 from sidestep.mapping.costmap import SEEN, WALL, Costmap, as_grid, new_costmap
 from sidestep.planning.incremental import Planner, new_planner
@@ -53,23 +54,17 @@ def goal_planner(briefing: Briefing, costmap: Costmap) -> Planner:
 def goal_marks(briefing: Briefing, costmap: Costmap) -> Array:
     """For each cell, whether it is a goal."""
     marks = np.zeros(len(costmap.flags), bool)
-    marks[to_numbers(costmap, briefing.goals)] = True
+    marks[cells_at(costmap.state, briefing.goals)] = True
     return marks
-
-
-def to_numbers(costmap: Costmap, cells: tuple[Cell, ...]) -> Array:
-    """The costmap's number for each `(x, y)`."""
-    x, y = np.array(cells, np.int64).T
-    return np.asarray((y + 1) * costmap.state["stride"] + x + 1)
 
 
 def to_cells(costmap: Costmap, numbers: Array) -> list[Cell]:
     """The `(x, y)` of each of the costmap's numbers."""
-    y, x = np.divmod(numbers, costmap.state["stride"])
-    return list(zip((x - 1).tolist(), (y - 1).tolist(), strict=True))
+    x, y = positions_of(costmap.state, numbers).T.tolist()
+    return list(zip(x, y, strict=True))
 
 
 @inline
 def landing(state: Record, cell: int, move: int, hop: int) -> int:
     """The cell at which a move ends."""
-    return int(cell + hop * (DY[move] * state.stride + DX[move]))
+    return int(cell + hop * neighbour(state, 0, move))

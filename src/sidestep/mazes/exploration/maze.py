@@ -5,16 +5,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from sidestep.core.cells import cells_at, position_of
 from sidestep.core.grid import NO_MOVE, UNSEEN
 from sidestep.jit.kernels import Array, Record, composite, inline, new_record, record_type
-from sidestep.mapping.costmap import Costmap, new_costmap, position_of, record_view
+from sidestep.mapping.costmap import Costmap, new_costmap, record_view
 from sidestep.mazes.exploration.explorer import (
     Briefing,
     Walker,
     goal_planner,
     landing,
     next_move,
-    to_numbers,
 )
 from sidestep.mazes.exploration.proof import TOLERANCE
 from sidestep.mazes.exploration.q_learning import QLearner, greedy_length
@@ -42,7 +42,7 @@ def new_true_maze(
     """`sight` is in squares."""
     state = new_record(MAZE_STATE, hop=briefing.hop, length=1)
     view = np.zeros((2 * sight + 1, 2 * sight + 1), np.int8)
-    trail = to_numbers(costmap, (briefing.start,))
+    trail = cells_at(costmap.state, (briefing.start,))
     return TrueMaze(state, blocked.astype(np.int8), view, trail)
 
 
@@ -59,7 +59,7 @@ def true_length(blocked: NDArray[np.bool_], briefing: Briefing) -> float:
     """The length of the shortest route in squares, or infinity."""
     costmap = new_costmap(briefing.size, briefing.moves, blocked)
     return optimistic_length(
-        goal_planner(briefing, costmap), costmap, to_numbers(costmap, (briefing.start,))[0]
+        goal_planner(briefing, costmap), costmap, cells_at(costmap.state, (briefing.start,))[0]
     )
 
 

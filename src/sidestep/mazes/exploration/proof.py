@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sidestep.core.cells import cell_at, cells_at, neighbour, position_of
 from sidestep.core.grid import DX, FIRST_DIAGONAL, FREE, NO_MOVE, OPPOSITE, REST
 from sidestep.jit.kernels import Array, Record, component, inline, kernel, new_record, record_type
 from sidestep.mapping.costmap import (
@@ -19,16 +20,14 @@ from sidestep.mapping.costmap import (
     Costmap,
     believed_map,
     can_move,
-    cell_at,
-    neighbour,
     new_costmap,
-    position_of,
     set_wall,
 )
-from sidestep.mazes.exploration.explorer import Briefing, to_numbers
-from sidestep.planning.incremental import DIAGONAL, STRAIGHT, Planner, new_planner, tree_move
+from sidestep.mazes.exploration.explorer import Briefing
+from sidestep.planning.incremental import Planner, new_planner
 from sidestep.planning.open_list import NOWHERE
 from sidestep.planning.planner import cost_to_go, revise
+from sidestep.planning.tree import DIAGONAL, STRAIGHT, tree_move
 
 TOLERANCE = 0.1 / STRAIGHT  # the planner's lengths differ by at least ten times this, or not at all
 DIAGONAL_LENGTH = DIAGONAL / STRAIGHT
@@ -77,10 +76,10 @@ class Prover(NamedTuple):
 def new_prover(briefing: Briefing, costmap: Costmap, optimist: Planner, sight: int = 1) -> Prover:
     """A prover that takes over a costmap, and the planner that has been following it."""
     sure_costmap = new_costmap(briefing.size, briefing.moves, believed_map(costmap) != FREE)
-    start, cells = to_numbers(costmap, (briefing.start,))[0], len(costmap.flags)
+    start, cells = cells_at(costmap.state, (briefing.start,))[0], len(costmap.flags)
     return Prover(
         new_record(PROVER_STATE, start=start, sight=sight),
-        to_numbers(costmap, briefing.goals),
+        cells_at(costmap.state, briefing.goals),
         optimist,
         sure_costmap,
         new_planner(sure_costmap, np.array([briefing.start], np.int64)),

@@ -7,8 +7,9 @@ from sidestep.core.grid import NO_MOVE
 from sidestep.jit.kernels import component, inline
 from sidestep.mapping.costmap import Costmap
 from sidestep.mazes.exploration.explorer import Walker, next_move
-from sidestep.planning.incremental import Planner, tree_move
+from sidestep.planning.incremental import Planner
 from sidestep.planning.planner import cost_to_go, revise
+from sidestep.planning.tree import tree_move
 
 
 @inline

@@ -6,10 +6,11 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from sidestep.core import checks
+from sidestep.core.cells import cells_at
 from sidestep.core.grid import MOVES, NO_MOVE, RIGHT, UNSEEN, Cell, Move
 from sidestep.formats.micromouse import centre_cells, to_square
 from sidestep.mapping.costmap import SEEN, record_view
-from sidestep.mazes.exploration.explorer import Briefing, blank_costmap, goal_planner, to_numbers
+from sidestep.mazes.exploration.explorer import Briefing, blank_costmap, goal_planner
 from sidestep.mazes.exploration.proof import Prover, new_prover
 from sidestep.mazes.mouse.body import Body, Reset
 from sidestep.mazes.mouse.display import Display
@@ -67,7 +68,9 @@ class Mouse:
         return max(moves, key=lambda move: move[0] * dx + move[1] * dy, default=None)
 
     def _proving_move(self, prover: Prover) -> Move | None:
-        move = prover.next_move(self._costmap, to_numbers(self._costmap, (self._body.square,))[0])
+        move = prover.next_move(
+            self._costmap, cells_at(self._costmap.state, (self._body.square,))[0]
+        )
         return None if move == NO_MOVE else MOVES[move]
 
     def _sense(self) -> None:

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sidestep.core.cells import cell_at
 from sidestep.core.grid import FIRST_DIAGONAL, MOVES, REST, UP, Cell, Move
 from sidestep.jit.kernels import Array, inline
-from sidestep.mapping.costmap import WALL, Costmap, as_grid, cell_at
+from sidestep.mapping.costmap import WALL, Costmap, as_grid
 from sidestep.mazes.exploration.replanning import optimistic_length
 from sidestep.planning.incremental import Planner
 

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sidestep.core.cells import neighbour
 from sidestep.core.grid import OPPOSITE, REST
 from sidestep.jit.kernels import Array, Record, inline, record_type
 from sidestep.jit.memory import lazy_zeros
-from sidestep.mapping.costmap import neighbour
 
 LONGEST_ROUTE = 512  # moves; the rest of a route is too far off to count
 WHOLE = 2**14  # a flow of one agent a step

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sidestep.core.cells import position_of
 from sidestep.core.grid import NO_MOVE, REST
 from sidestep.jit.kernels import Array, Record, inline, record_type
 from sidestep.jit.memory import lazy_zeros
-from sidestep.mapping.costmap import position_of
 
 STEP = 12  # costs are whole numbers of twelfths, which makes a diagonal 17
 MOST_REGRET, UNKNOWN = 254, 255

@@ -9,17 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sidestep.core.cells import cell_at, neighbour, position_of
 from sidestep.core.grid import NO_MOVE, REST
 from sidestep.jit.kernels import Array, Record, inline, kernel, new_record, record_type
-from sidestep.mapping.costmap import (
-    LOG_SIZE,
-    Costmap,
-    can_move,
-    cell_at,
-    logged_cell,
-    neighbour,
-    position_of,
-)
+from sidestep.mapping.costmap import LOG_SIZE, Costmap, can_move, logged_cell
 from sidestep.planning.fleet.flow import BRIEFEST, LONGEST_ROUTE, WHOLE, Flow, count_route, new_flow
 from sidestep.planning.fleet.regrets import (
     ASTRAY,

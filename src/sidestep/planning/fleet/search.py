@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sidestep.core.cells import neighbour, position_of
 from sidestep.core.grid import FIRST_DIAGONAL, MOVE_COST, MOVE_COUNT, OPPOSITE, REST, UP
 from sidestep.jit.kernels import Array, Record, inline, kernel, new_record, record_type
 from sidestep.jit.memory import lazy_zeros
-from sidestep.mapping.costmap import WALL, Costmap, can_move, entry_cost, neighbour, position_of
+from sidestep.mapping.costmap import WALL, Costmap, can_move, entry_cost
 from sidestep.planning.fleet.calendar import NEVER, Calendar, add, empty, new_calendar, take
 from sidestep.planning.fleet.flow import Flow, toll
 from sidestep.planning.fleet.regrets import STEP

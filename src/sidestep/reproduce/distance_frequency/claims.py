@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.stats import binomtest
 
+from sidestep.core.cells import cell_at
 from sidestep.core.map import Map
 from sidestep.jit.kernels import Array, kernel
-from sidestep.mapping.costmap import Costmap, cell_at, set_wall
+from sidestep.mapping.costmap import Costmap, set_wall
 from sidestep.mazes.exploration.explorer import blank_costmap, goal_planner
 from sidestep.mazes.exploration.replanning import optimistic_length
 from sidestep.planning.incremental import Planner

@@ -1,0 +1,130 @@
+"""What the built-in planner keeps: a tree of routes to the goals, and each cell's estimate `h`.
+
+All costs are integers, so ties are exact.
+"""
+
+from typing import Protocol
+
+import numpy as np
+
+from sidestep.core.cells import cell_at, position_of
+from sidestep.core.grid import (
+    FIRST_DIAGONAL,
+    MOVE_COUNT,
+    NO_MOVE,
+    REST,
+)
+from sidestep.jit.kernels import (
+    Array,
+    Record,
+    inline,
+    kernel,
+    record_type,
+)
+from sidestep.mapping.costmap import PRICED, Costmap, entry_cost
+from sidestep.planning.open_list import (
+    LISTED_FIELDS,
+    OPEN_LIST,
+)
+
+STRAIGHT, DIAGONAL = 985, 1393  # their ratio is sqrt(2) to within 4e-7
+NO_WAY = 2**60
+EXPANDED = -1  # in place of a bucket
+AT_GOAL = MOVE_COUNT  # in place of a move
+LAST_TOUCHED = -1
+
+NODE = record_type(
+    h=np.int64,
+    **LISTED_FIELDS,
+    arrived_by=np.int8,
+    toward=np.int8,  # the next move of a cheapest route, AT_GOAL, or REST if it is not in the tree
+    touched=np.int32,  # the node that was given an `h` before this one; 0 until it has one
+)
+TREE_STATE = record_type(
+    beeline=np.bool_,
+    read=np.int64,  # its cursor in the costmap's log
+    touched=np.int64,
+    expansions=np.int64,
+    recent=np.int64,  # the expansions since `h` was last relearned
+    largest=np.int64,  # the most of those in one search
+    left=np.int64,  # the box round all goals
+    top=np.int64,
+    right=np.int64,
+    bottom=np.int64,
+    open_list=OPEN_LIST,
+)
+
+
+class Tree(Protocol):
+    @property
+    def state(self) -> Record: ...
+
+    @property
+    def nodes(self) -> Array: ...
+
+
+@inline
+def tree_move(tree: Tree, cell: int) -> int:
+    """The move by which the last search left a cell. NO_MOVE on a goal, or if there is no way.
+
+    It is quicker than `route_move`, but which of several equals it gives depends on past searches.
+    """
+    toward = int(tree.nodes[cell].toward)
+    return toward if REST < toward < AT_GOAL else NO_MOVE
+
+
+@inline
+def offset_to_goals(box: Record, state: Record, cell: int) -> tuple[int, int]:
+    x, y = position_of(state, cell)
+    return min(max(x, box.left), box.right) - x, min(max(y, box.top), box.bottom) - y
+
+
+@inline
+def step_cost(costmap: Costmap, entered: int, move: int) -> int:
+    length = STRAIGHT if move < FIRST_DIAGONAL else DIAGONAL
+    if costmap.flags[entered] & PRICED:
+        return int(length * entry_cost(costmap, entered, move) + 0.5)
+    return length
+
+
+@inline
+def estimate(tree: Tree, state: Record, cell: int) -> int:
+    """`h`, which starts as the distance to the goals' box on a map without walls."""
+    node = tree.nodes[cell]
+    if node.touched == 0:
+        dx, dy = offset_to_goals(tree.state, state, cell)
+        far, near = max(abs(dx), abs(dy)), min(abs(dx), abs(dy))
+        node.h = far * STRAIGHT + near * (STRAIGHT if state.moves == 4 else DIAGONAL - STRAIGHT)
+        node.touched, tree.state.touched = tree.state.touched, cell
+    return int(node.h)
+
+
+@kernel
+def plant(tree: Tree, costmap: Costmap, goals: Array) -> None:
+    """Start afresh from the `(x, y)` rows of `goals`."""
+    box = tree.state
+    restart(tree, costmap, False)
+    box.left = box.right = goals[0, 0]
+    box.top = box.bottom = goals[0, 1]
+    for index in range(len(goals)):
+        x, y = goals[index, 0], goals[index, 1]
+        box.left, box.right = min(box.left, x), max(box.right, x)
+        box.top, box.bottom = min(box.top, y), max(box.bottom, y)
+        cell = cell_at(costmap.state, x, y)
+        estimate(tree, costmap.state, cell)
+        tree.nodes[cell].toward = AT_GOAL
+
+
+@inline
+def restart(tree: Tree, costmap: Costmap, keep_goals: bool) -> None:
+    state = tree.state
+    state.recent = state.largest = 0
+    cell, state.touched, state.read = int(state.touched), LAST_TOUCHED, costmap.state.logged
+    while cell != LAST_TOUCHED:
+        node = tree.nodes[cell]
+        before = int(node.touched)
+        if keep_goals and node.toward == AT_GOAL:
+            node.touched, state.touched = state.touched, cell
+        else:
+            node.touched, node.toward = 0, REST
+        cell = before
