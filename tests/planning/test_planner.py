@@ -9,14 +9,21 @@ from sidestep.core.cells import cell_at
 from sidestep.core.grid import MOVES
 from sidestep.mapping.costmap import new_costmap, record_costs, record_view
 from sidestep.planning.incremental import new_planner
+from sidestep.planning.open_list import NOWHERE
 from sidestep.planning.repair import relearn
-from sidestep.planning.tree import STRAIGHT
+from sidestep.planning.tree import STRAIGHT, estimate
 from tests import oracle
 
 
 def planner_for(size, goals, moves):
     costmap = new_costmap(size, moves)
     return costmap, new_planner(costmap, np.array(goals))
+
+
+def relearn_round(planner, costmap, cell, count):
+    estimate(planner, costmap.state, cell)
+    planner.nodes["earlier"][cell] = NOWHERE
+    relearn(planner, costmap, cell, count)
 
 
 def route_from(planner, costmap, x, y):
@@ -59,8 +66,9 @@ def test_planners_that_share_a_costmap_agree_with_scipy_as_it_changes(seed, move
         reader = rng.integers(2)  # the other falls behind
         planner, truth = planners[reader], cheapest(costs, goals[reader], moves)
         planner.revise(costmap)
-        if seed % 2:
-            relearn(planner, costmap, cell_at(costmap.state, *rng.integers(size)), rng.integers(60))
+        x, y = rng.integers(size)
+        if seed % 2 and np.isfinite(costs[y, x] + truth[y, x]):
+            relearn_round(planner, costmap, cell_at(costmap.state, x, y), rng.integers(60))
         for y, x in rng.permutation(np.argwhere(np.isfinite(costs)))[:4]:
             cost = planner.cost_to_go(costmap, cell_at(costmap.state, x, y))
             assert cost == pytest.approx(truth[y, x], rel=1e-3)
@@ -80,8 +88,23 @@ def test_relearning_shows_a_dead_end_for_what_it_is():
     mouth, end = cell_at(costmap.state, 0, 0), cell_at(costmap.state, 6, 0)
     assert planner.cost_to_go(costmap, mouth) == 12
     assert planner.nodes["h"][end] == (12 - 6) * STRAIGHT
-    relearn(planner, costmap, mouth, 20)
+    relearn_round(planner, costmap, mouth, 20)
     assert planner.nodes["h"][end] == (12 + 6) * STRAIGHT
+
+
+@pytest.mark.parametrize("moves", [4, 8])
+def test_costs_stay_exact_while_a_long_wall_is_found_a_cell_at_a_time(moves):
+    """Each search fills the same bowl, so `h` is relearned again and again."""
+    costmap, planner = planner_for((121, 121), [(120, 60)], moves)
+    costs, start = np.ones((121, 121)), cell_at(costmap.state, 59, 60)
+    for reach in range(60):
+        ends = np.array([(60, 60 - reach), (60, 60 + reach)])
+        costs[ends[:, 1], 60] = np.inf
+        record_costs(costmap, ends, np.full(2, np.inf))
+        planner.revise(costmap)
+        cost = planner.cost_to_go(costmap, start)
+        if reach % 6 == 5:
+            assert cost == pytest.approx(cheapest(costs, [(120, 60)], moves)[60, 59])
 
 
 def test_more_changes_than_the_log_holds_start_it_afresh():

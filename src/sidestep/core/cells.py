@@ -34,4 +34,4 @@ def position_of(state: Record, cell: int) -> Cell:
 
 @inline
 def neighbour(state: Record, cell: int, move: int) -> int:
-    return int(cell + DY[move] * state.stride + DX[move])
+    return int(cell + DY[np.uint64(move)] * state.stride + DX[np.uint64(move)])

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sidestep.core.cells import cell_at, position_of
-from sidestep.core.grid import BLOCKED, DX, DY, FIRST_DIAGONAL, SIDES_OF, UNSEEN
+from sidestep.core.cells import cell_at, neighbour, position_of
+from sidestep.core.grid import BLOCKED, DX, FIRST_DIAGONAL, SIDES_OF, UNSEEN
 from sidestep.jit.kernels import Array, Record, as_index, inline, kernel, new_record, record_type
 from sidestep.jit.memory import lazy_zeros
 
@@ -93,10 +93,10 @@ def believed_map(costmap: Costmap) -> Array:
 @inline
 def can_move(costmap: Costmap, cell: int, move: int) -> bool:
     """Whether a move neither enters a wall nor cuts its corner."""
-    flags, down = costmap.flags, DY[move] * costmap.state.stride
-    if flags[cell + down + DX[move]] & WALL:
+    flags, target = costmap.flags, neighbour(costmap.state, cell, move)
+    if flags[np.uint64(target)] & WALL:
         return False
-    return move < FIRST_DIAGONAL or not (flags[cell + DX[move]] | flags[cell + down]) & WALL
+    return move < FIRST_DIAGONAL or not (flags[cell + DX[move]] | flags[target - DX[move]]) & WALL
 
 
 @inline

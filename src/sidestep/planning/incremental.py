@@ -3,6 +3,7 @@
 import math
 from typing import NamedTuple
 
+from sidestep.core.cells import position_of
 from sidestep.core.grid import (
     NO_MOVE,
     REST,
@@ -51,7 +52,8 @@ class Planner(NamedTuple):
 
     def cost_to_go(self, costmap: Costmap, cell: int) -> float:
         if self.state.beeline:
-            dx, dy = offset_to_goals(self.state, costmap.state, cell)
+            x, y = position_of(costmap.state, cell)
+            dx, dy = offset_to_goals(self.state, x, y)
             return math.sqrt(dx * dx + dy * dy)
         if self.nodes[cell].toward == REST:
             search(self, costmap, cell)

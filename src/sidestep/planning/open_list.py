@@ -10,56 +10,67 @@ from sidestep.jit.kernels import Array, Record, as_index, inline, record_type
 
 BUCKETS = 64
 NOWHERE = 0  # a border cell, which ends every linked list
-UNLISTED = 0  # `bucket` is this, or 1 + the bucket that holds the node
+UNLISTED, LISTED = 0, 1  # a node's `status`
 
 OPEN_LIST = record_type(
     least=np.int64,  # the last key taken
     count=np.int64,
-    newest=(np.int32, BUCKETS),
+    newest=(np.uint32, BUCKETS),
+    lowest=(np.int64, BUCKETS),  # bounds on the keys that each bucket has held since it was empty
+    highest=(np.int64, BUCKETS),
 )
-LISTED_FIELDS = {"f": np.int64, "earlier": np.int32, "later": np.int32, "bucket": np.int8}
+LISTED_FIELDS = {"f": np.int64, "earlier": np.uint32, "later": np.uint32, "status": np.int8}
+
+
+@inline
+def _bucket_of(open_list: Record, f: int) -> np.uint64:
+    """The bit length of where a key differs from the last taken, read from a float's exponent."""
+    exponent = np.float64(f ^ open_list.least).view(np.int64) >> 52
+    return np.uint64(max(int(exponent) - 1022, 0))
 
 
 @inline
 def push(open_list: Record, nodes: Array, cell: int, f: int) -> None:
-    # The bucket is the bit length of where the keys differ, read from a float's exponent.
-    exponent = np.float64(f ^ open_list.least).view(np.int64) >> 52
-    node, bucket = nodes[cell], max(int(exponent) - 1022, 0)
-    node.f, node.bucket = f, bucket + 1
+    node, bucket = nodes[np.uint64(cell)], _bucket_of(open_list, f)
+    node.f, node.status = f, LISTED
     node.earlier, node.later = open_list.newest[bucket], NOWHERE
     nodes[node.earlier].later = open_list.newest[bucket] = cell
+    is_first = node.earlier == NOWHERE
+    open_list.lowest[bucket] = f if is_first else min(open_list.lowest[bucket], f)
+    open_list.highest[bucket] = f if is_first else max(open_list.highest[bucket], f)
     open_list.count += 1
 
 
 @inline
 def remove(open_list: Record, nodes: Array, cell: int) -> None:
-    node = nodes[cell]
+    node = nodes[np.uint64(cell)]
     nodes[node.earlier].later = node.later
     if node.later == NOWHERE:
-        open_list.newest[node.bucket - 1] = node.earlier
+        open_list.newest[_bucket_of(open_list, node.f)] = node.earlier
     else:
         nodes[node.later].earlier = node.earlier
-    node.bucket = UNLISTED
+    node.status = UNLISTED
     open_list.count -= 1
 
 
 @inline
 def first(open_list: Record, nodes: Array) -> int:
     """The cell with the least key. The list must not be empty."""
-    if open_list.newest[0] == NOWHERE:
+    while open_list.newest[0] == NOWHERE:
         bucket = 1
         while open_list.newest[bucket] == NOWHERE:
             bucket += 1
-        cell, open_list.newest[bucket] = as_index(open_list.newest[bucket]), NOWHERE
-        least = nodes[cell].f
+        cell, open_list.newest[bucket] = open_list.newest[bucket], NOWHERE
+        open_list.least = open_list.lowest[bucket]
+        if open_list.least == open_list.highest[bucket]:  # as is usual with 4 moves
+            open_list.newest[0] = cell
+            break
         while nodes[cell].earlier != NOWHERE:
-            cell = as_index(nodes[cell].earlier)
-            least = min(least, nodes[cell].f)
-        open_list.least = least
+            cell = nodes[cell].earlier
         while cell != NOWHERE:  # from the oldest, so that equal keys keep their order
-            later = as_index(nodes[cell].later)
+            later = nodes[cell].later
             open_list.count -= 1
-            push(open_list, nodes, cell, nodes[cell].f)
+            push(open_list, nodes, as_index(cell), nodes[cell].f)
             cell = later
     return as_index(open_list.newest[0])
 
@@ -68,9 +79,9 @@ def first(open_list: Record, nodes: Array) -> int:
 def empty(open_list: Record, nodes: Array) -> None:
     bucket = 0
     while open_list.count > 0:
-        cell, open_list.newest[bucket] = as_index(open_list.newest[bucket]), NOWHERE
+        cell, open_list.newest[bucket] = open_list.newest[bucket], NOWHERE
         while cell != NOWHERE:
-            nodes[cell].bucket = UNLISTED
+            nodes[cell].status = UNLISTED
             open_list.count -= 1
-            cell = as_index(nodes[cell].earlier)
+            cell = nodes[cell].earlier
         bucket += 1

@@ -4,6 +4,8 @@ A cost that rises prunes the routes that paid it, and one that falls lowers `h` 
 consistent again.
 """
 
+import numpy as np
+
 from sidestep.core.cells import neighbour
 from sidestep.core.grid import (
     NO_MOVE,
@@ -73,34 +75,36 @@ def _lower(tree: Tree, costmap: Costmap, unread: int) -> None:
         changed = logged_cell(state, number)
         for move in range(0 if costmap.flags[changed] & WALL else state.moves + 1):
             cell = neighbour(state, changed, move)
-            if not costmap.flags[cell] & WALL and nodes[cell].bucket == UNLISTED:
+            if not costmap.flags[cell] & WALL and nodes[cell].status == UNLISTED:
                 push(open_list, nodes, cell, estimate(tree, state, cell))
     _spread(tree, costmap)
 
 
 @kernel
 def relearn(tree: Tree, costmap: Costmap, cell: int, count: int) -> None:
-    """Raise `h` on the `count` cells nearest to one, as far as the tree and their rim allow.
+    """Raise `h` on `count` cells in and round a region, as far as the tree and their rim allow.
 
     Adaptive A* raises it only just enough for the search at hand, so in a large dead end each new
     wall has the same cells expanded again. This is the learning step of LSS-LRTA* (Koenig and Sun,
-    2009). The queue of this breadth-first search is linked through `later`.
+    2009). The region is linked from `cell` through `earlier`, and grows breadth first.
     """
     state, nodes, open_list = costmap.state, tree.nodes, tree.state.open_list
-    if costmap.flags[cell] & WALL or estimate(tree, state, cell) >= NO_WAY:
-        return
-    tree.state.recent = tree.state.largest = open_list.least = 0
-    nodes[cell].bucket, nodes[cell].later, last = EXPANDED, NOWHERE, cell
+    open_list.least, last, nodes[cell].status = 0, cell, EXPANDED
+    while nodes[last].earlier != NOWHERE:
+        last = as_index(nodes[last].earlier)
+        nodes[last].status = EXPANDED
     while cell != NOWHERE:
         for move in range(1, state.moves + 1 if count > 0 else 0):
             near = neighbour(state, cell, move)
-            is_new = can_move(costmap, cell, move) and nodes[near].bucket == UNLISTED
+            node = nodes[np.uint64(near)]
+            is_new = node.status == UNLISTED and can_move(costmap, cell, move)
             if is_new and estimate(tree, state, near) < NO_WAY:
-                nodes[near].bucket, nodes[near].later = EXPANDED, NOWHERE
-                nodes[last].later = last = near
-        here, following = nodes[cell], as_index(nodes[cell].later)
+                node.status, node.earlier = EXPANDED, NOWHERE
+                nodes[np.uint64(last)].earlier = last = near
+        here = nodes[np.uint64(cell)]
+        following = as_index(here.earlier)
         if count > 0 and here.toward == REST:
-            here.h, here.bucket = NO_WAY, UNLISTED
+            here.h, here.status = NO_WAY, UNLISTED
         else:
             push(open_list, nodes, cell, here.h)
         cell, count = following, count - 1
@@ -110,15 +114,16 @@ def relearn(tree: Tree, costmap: Costmap, cell: int, count: int) -> None:
 @kernel
 def _spread(tree: Tree, costmap: Costmap) -> None:
     """Dijkstra's search, backward from the open list: it lowers `h` until that is consistent."""
-    state, nodes, open_list = costmap.state, tree.nodes, tree.state.open_list
+    nodes, open_list = tree.nodes, tree.state.open_list
     while open_list.count > 0:
         cell = first(open_list, nodes)
         remove(open_list, nodes, cell)
-        for move in range(1, state.moves + 1):
-            near = neighbour(state, cell, move)
-            node, through = nodes[near], nodes[cell].h + step_cost(costmap, cell, OPPOSITE[move])
-            if node.touched != 0 and node.h > through and can_move(costmap, cell, move):
-                if node.bucket != UNLISTED:
+        for move in range(1, costmap.state.moves + 1):
+            near = neighbour(costmap.state, cell, move)
+            node = nodes[np.uint64(near)]
+            through = open_list.least + step_cost(costmap, cell, OPPOSITE[np.uint64(move)])
+            if node.h > through and node.touched != 0 and can_move(costmap, cell, move):
+                if node.status != UNLISTED:
                     remove(open_list, nodes, near)
                 node.h, node.toward = through, REST
                 push(open_list, nodes, near, through)

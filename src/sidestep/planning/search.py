@@ -4,11 +4,16 @@ Each search raises the estimate `h` of the cells that it expands, and adds its p
 Later searches stop where they meet the tree.
 """
 
-from sidestep.core.cells import neighbour
+import numpy as np
+
+from sidestep.core.cells import neighbour, position_of
 from sidestep.core.grid import (
     DOWN,
+    DX,
+    DY,
     FIRST_DIAGONAL,
     LEFT,
+    MOVE_COUNT,
     NO_MOVE,
     OPPOSITE,
     REST,
@@ -16,7 +21,7 @@ from sidestep.core.grid import (
     UP,
 )
 from sidestep.jit.kernels import (
-    Record,
+    as_index,
     inline,
     kernel,
 )
@@ -30,18 +35,25 @@ from sidestep.planning.open_list import (
     remove,
 )
 from sidestep.planning.repair import relearn
-from sidestep.planning.tree import EXPANDED, NO_WAY, Tree, estimate, offset_to_goals, step_cost
+from sidestep.planning.tree import (
+    EXPANDED,
+    NO_WAY,
+    Tree,
+    estimate,
+    offset_to_goals,
+    step_cost,
+    touch,
+)
 
-# Once searches have expanded REPEATS times as many cells as the largest of them, `h` is relearned
-# over REACH times as many. That is a third more cells at worst.
-REPEATS, REACH = 24, 8
-SMALL_SEARCH = 1000  # cells
+# After REPEATS searches of about one size, `h` is relearned over REACH times as many cells.
+REPEATS, REACH = 4, 8
+SMALL_SEARCH = 500  # cells
 
 
 @inline
-def _favourite_move(tree: Tree, state: Record, cell: int) -> int:
+def _favourite_move(tree: Tree, x: int, y: int) -> int:
     """Among equals, close the larger gap to the goal: that keeps the most routes open."""
-    dx, dy = offset_to_goals(tree.state, state, cell)
+    dx, dy = offset_to_goals(tree.state, x, y)
     if abs(dx) > abs(dy):
         return RIGHT if dx > 0 else LEFT
     return DOWN if dy > 0 else UP
@@ -56,12 +68,11 @@ def _ranked_move(favourite: int, rank: int) -> int:
 @kernel
 def preferred_move(tree: Tree, costmap: Costmap, cell: int) -> int:
     """Of the moves that begin a cheapest route, the most preferred, whatever was asked before."""
-    state, nodes, largest = costmap.state, tree.nodes, tree.state.largest
-    if tree.state.recent > REPEATS * max(largest, SMALL_SEARCH):
-        relearn(tree, costmap, cell, REACH * largest)
+    state, nodes = costmap.state, tree.nodes
     if nodes[cell].toward == REST:
         search(tree, costmap, cell)
-    favourite = _favourite_move(tree, state, cell)
+    x, y = position_of(state, cell)
+    favourite = _favourite_move(tree, x, y)
     for rank in range(state.moves if nodes[cell].h < NO_WAY else 0, 0, -1):
         move = _ranked_move(favourite, rank)
         if can_move(costmap, cell, move):
@@ -78,46 +89,67 @@ def preferred_move(tree: Tree, costmap: Costmap, cell: int) -> int:
 def search(tree: Tree, costmap: Costmap, start: int) -> None:
     """A* from `start` to the tree. While a cell is expanded, its `h` holds its `g`."""
     state, nodes, open_list = costmap.state, tree.nodes, tree.state.open_list
-    f = open_list.least = estimate(tree, state, start)
-    if f >= NO_WAY:
+    open_list.least = estimate(tree, state, start)
+    if open_list.least >= NO_WAY:
         return
-    push(open_list, nodes, start, f)
+    push(open_list, nodes, start, open_list.least)
     expanded, end, count = NOWHERE, NOWHERE, 0
     while open_list.count > 0 and end == NOWHERE:
         cell = first(open_list, nodes)
-        here, f = nodes[cell], open_list.least
+        here = nodes[np.uint64(cell)]
         if here.toward != REST:
             end = cell
             break
         remove(open_list, nodes, cell)
-        g = here.h = f - here.h
-        here.bucket, here.earlier, expanded = EXPANDED, expanded, cell
-        count += 1
-        favourite = _favourite_move(tree, state, cell)
-        for rank in range(1, state.moves + 1):
-            move = _ranked_move(favourite, rank)
-            near = neighbour(state, cell, move)
-            node = nodes[near]
-            if not can_move(costmap, cell, move) or node.bucket == EXPANDED:
-                continue
-            through = g + step_cost(costmap, near, move) + estimate(tree, state, near)
-            if through >= (NO_WAY if node.bucket == UNLISTED else node.f):
-                continue
-            if node.bucket != UNLISTED:
-                remove(open_list, nodes, near)
-            node.arrived_by = move
-            push(open_list, nodes, near, through)
-            if through == f and node.toward != REST:
-                end = near
+        here.h, here.status, here.earlier = open_list.least - here.h, EXPANDED, expanded
+        expanded, count, end = cell, count + 1, _expand(tree, costmap, cell)
     empty(open_list, nodes)
+    cell = expanded
+    while cell != NOWHERE:  # Adaptive A*'s update: h = cost - g
+        node = nodes[np.uint64(cell)]
+        node.h, node.status = NO_WAY if end == NOWHERE else open_list.least - node.h, UNLISTED
+        cell = as_index(node.earlier)
     tree.state.expansions += count
-    tree.state.recent += count
-    tree.state.largest = max(tree.state.largest, count)
-    while expanded != NOWHERE:  # Adaptive A*'s update: h = cost - g
-        node = nodes[expanded]
-        node.h, node.bucket = NO_WAY if end == NOWHERE else f - node.h, UNLISTED
-        expanded = int(node.earlier)
-    while end != NOWHERE and end != start:
+    if end == NOWHERE:
+        return
+    while end != start:
         move = nodes[end].arrived_by
         end = neighbour(state, end, OPPOSITE[move])
         nodes[end].toward = move
+    if count > SMALL_SEARCH:
+        repeats, size = tree.state.repeats, int(np.log2(count))
+        repeats[size] = (repeats[size] + 1) % REPEATS
+        if repeats[size] == 0:
+            relearn(tree, costmap, expanded, REACH * count)
+
+
+@inline
+def _expand(tree: Tree, costmap: Costmap, cell: int) -> int:
+    """List a cell's neighbours. Return one at which a cheapest route meets the tree, or NOWHERE."""
+    (x, y), end = position_of(costmap.state, cell), NOWHERE
+    favourite = _favourite_move(tree, x, y)
+    for rank in range(UP, FIRST_DIAGONAL):  # loops of a fixed length compile to far less work
+        end = _relax(tree, costmap, cell, x, y, _ranked_move(favourite, rank), end)
+    if costmap.state.moves == 8:
+        for move in range(FIRST_DIAGONAL, MOVE_COUNT):
+            end = _relax(tree, costmap, cell, x, y, move, end)
+    return end
+
+
+@inline
+def _relax(tree: Tree, costmap: Costmap, cell: int, x: int, y: int, move: int, end: int) -> int:
+    nodes, open_list = tree.nodes, tree.state.open_list
+    near = neighbour(costmap.state, cell, move)
+    node = nodes[np.uint64(near)]
+    if not can_move(costmap, cell, move) or node.status == EXPANDED:
+        return end
+    if node.touched == 0:
+        touch(tree, costmap.state, near, x + DX[np.uint64(move)], y + DY[np.uint64(move)])
+    through = nodes[np.uint64(cell)].h + step_cost(costmap, near, move) + node.h
+    if through >= (NO_WAY if node.status == UNLISTED else node.f):
+        return end
+    if node.status != UNLISTED:
+        remove(open_list, nodes, near)
+    node.arrived_by = move
+    push(open_list, nodes, near, through)
+    return near if through == open_list.least and node.toward != REST else end

@@ -29,9 +29,10 @@ from sidestep.planning.open_list import (
 
 STRAIGHT, DIAGONAL = 985, 1393  # their ratio is sqrt(2) to within 4e-7
 NO_WAY = 2**60
-EXPANDED = -1  # in place of a bucket
+EXPANDED = -1  # a status
 AT_GOAL = MOVE_COUNT  # in place of a move
 LAST_TOUCHED = -1
+SIZES = 32  # of a search: the binary logarithm of the cells that it expanded
 
 NODE = record_type(
     h=np.int64,
@@ -45,8 +46,7 @@ TREE_STATE = record_type(
     read=np.int64,  # its cursor in the costmap's log
     touched=np.int64,
     expansions=np.int64,
-    recent=np.int64,  # the expansions since `h` was last relearned
-    largest=np.int64,  # the most of those in one search
+    repeats=(np.int8, SIZES),  # the searches of each size since `h` was relearned for one
     left=np.int64,  # the box round all goals
     top=np.int64,
     right=np.int64,
@@ -74,15 +74,14 @@ def tree_move(tree: Tree, cell: int) -> int:
 
 
 @inline
-def offset_to_goals(box: Record, state: Record, cell: int) -> tuple[int, int]:
-    x, y = position_of(state, cell)
+def offset_to_goals(box: Record, x: int, y: int) -> tuple[int, int]:
     return min(max(x, box.left), box.right) - x, min(max(y, box.top), box.bottom) - y
 
 
 @inline
 def step_cost(costmap: Costmap, entered: int, move: int) -> int:
     length = STRAIGHT if move < FIRST_DIAGONAL else DIAGONAL
-    if costmap.flags[entered] & PRICED:
+    if costmap.flags[np.uint64(entered)] & PRICED:
         return int(length * entry_cost(costmap, entered, move) + 0.5)
     return length
 
@@ -90,13 +89,20 @@ def step_cost(costmap: Costmap, entered: int, move: int) -> int:
 @inline
 def estimate(tree: Tree, state: Record, cell: int) -> int:
     """`h`, which starts as the distance to the goals' box on a map without walls."""
-    node = tree.nodes[cell]
+    node = tree.nodes[np.uint64(cell)]
     if node.touched == 0:
-        dx, dy = offset_to_goals(tree.state, state, cell)
-        far, near = max(abs(dx), abs(dy)), min(abs(dx), abs(dy))
-        node.h = far * STRAIGHT + near * (STRAIGHT if state.moves == 4 else DIAGONAL - STRAIGHT)
-        node.touched, tree.state.touched = tree.state.touched, cell
+        x, y = position_of(state, cell)
+        touch(tree, state, cell, x, y)
     return int(node.h)
+
+
+@inline
+def touch(tree: Tree, state: Record, cell: int, x: int, y: int) -> None:
+    """Give the cell at `(x, y)` its first estimate."""
+    node, (dx, dy) = tree.nodes[np.uint64(cell)], offset_to_goals(tree.state, x, y)
+    far, near = max(abs(dx), abs(dy)), min(abs(dx), abs(dy))
+    node.h = far * STRAIGHT + near * (STRAIGHT if state.moves == 4 else DIAGONAL - STRAIGHT)
+    node.touched, tree.state.touched = tree.state.touched, cell
 
 
 @kernel
@@ -118,7 +124,8 @@ def plant(tree: Tree, costmap: Costmap, goals: Array) -> None:
 @inline
 def restart(tree: Tree, costmap: Costmap, keep_goals: bool) -> None:
     state = tree.state
-    state.recent = state.largest = 0
+    for size in range(SIZES):
+        state.repeats[size] = 0
     cell, state.touched, state.read = int(state.touched), LAST_TOUCHED, costmap.state.logged
     while cell != LAST_TOUCHED:
         node = tree.nodes[cell]
