@@ -10,7 +10,7 @@ from sidestep.core.random import STREAM, draw_below
 from sidestep.core.sight import OBSERVER, Sight
 from sidestep.jit.kernels import Array, Record, composite, inline, kernel, record_type
 from sidestep.world.crowd import CROWD_STATE, Crowd
-from sidestep.world.habits import Habits
+from sidestep.world.habits import KEEPS_HEADING, Habits
 from sidestep.world.sensor import Sensor
 from sidestep.world.world import World, begin_world, step_world
 
@@ -85,7 +85,8 @@ def advance(stage_arrays: tuple[Array, ...], copies_arrays: tuple[Array, ...]) -
     It takes plain tuples of arrays: passing names or a lone record would cost more than a step.
     """
     stage = Stage(*stage_arrays)
-    advance_with(Habits(stage.rules[0].habit, stage.slopes), stage, Copies(*copies_arrays))
+    habits = Habits(stage.rules[0].habit, stage.slopes, KEEPS_HEADING)
+    advance_with(habits, stage, Copies(*copies_arrays))
 
 
 @composite

@@ -19,7 +19,10 @@ from sidestep.world.sensor import sense
 from sidestep.world.world import World
 
 STEPS = 32  # at each turn
-SOLIDARITY, NEIGHBOURHOOD = 0.6, 3  # the share paid for the nearest, and cells to the farthest
+NEIGHBOURHOOD = 3  # cells
+# The shares that an agent pays of a step lost beside it, and of one lost with it in the way. Under
+# `strict` they keep apart, so nobody is in the way and the first has to do for both.
+SOLIDARITY, BLAME, STRICT_SOLIDARITY = 0.4, 0.7, 0.6
 
 
 class Party(NamedTuple):
@@ -85,11 +88,15 @@ def _play(world: World, arrays: Arrays, matching: Arrays, party: Party, samples:
             )
             mover.cell, crowd.occupants[mover.target] = mover.target, row + 1
             goal[0] = -1 if arrived else goal[0]
-        _share_losses(crowd, samples[:, step])
+        _share_losses(
+            crowd, samples[:, step], STRICT_SOLIDARITY if party.system == STRICT else SOLIDARITY
+        )
+        if party.system != STRICT:
+            _blame_blockers(crowd, arrays, samples[:, step])
 
 
 @inline
-def _share_losses(crowd: Crowd, samples: Array) -> None:
+def _share_losses(crowd: Crowd, samples: Array, share: float) -> None:
     """Selfish agents wait each other out, so each also pays for what its neighbours lose."""
     for row in range(len(samples)):
         x, y = position_of(crowd.state, crowd.movers[row].cell)
@@ -98,7 +105,16 @@ def _share_losses(crowd: Crowd, samples: Array) -> None:
             other_x, other_y = position_of(crowd.state, crowd.movers[other].cell)
             distance = abs(other_x - x) + abs(other_y - y)
             if 0 < distance <= NEIGHBOURHOOD:
-                samples[other].hindrance += SOLIDARITY * lost / distance
+                samples[other].hindrance += share * lost / distance
+
+
+@inline
+def _blame_blockers(crowd: Crowd, arrays: Arrays, samples: Array) -> None:
+    for row in range(len(samples)):
+        wanted = max(arrays[0][row].choice.survey.route_move, REST)
+        other = crowd.occupants[crowd.movers[row].cell + crowd.state.offsets[wanted]] - 1
+        if samples[row].held_up and other >= 0 and other != row:
+            samples[other].hindrance += BLAME
 
 
 @kernel

@@ -40,7 +40,7 @@ class Habits(NamedTuple):
     # uint8 [destination, cell]: 1 + steps to go modulo 3, enough to tell nearer from farther.
     # 0 where there is no way.
     slopes: Array
-    persistence: float = KEEPS_HEADING  # the chance that a `steady` mover repeats its move
+    persistence: float  # the chance that a `steady` mover repeats its move
 
     def adopt(self, crowd: Crowd, index: int) -> None:
         """Give a newly placed mover its habit."""
@@ -62,14 +62,14 @@ class Habits(NamedTuple):
 def new_habits(name: str, crowd: Crowd, seed: int) -> Habits:
     choice = HABITS.index(name)
     if choice not in (ERRANDS, MIXTURE, DWELLING) or not len(crowd.movers):
-        return Habits(choice, np.zeros((0, 0), np.uint8))
+        return Habits(choice, np.zeros((0, 0), np.uint8), KEEPS_HEADING)
     cells = len(crowd.occupants)
     slopes = np.zeros((min(DESTINATIONS, max(2, DESTINATION_BYTES // cells)), cells), np.uint8)
     queue = np.empty(len(crowd.habitat), np.int32)
     rng = np.random.default_rng(derive_seed(seed, "destinations"))
     for slope in slopes:
         _flood(crowd, int(rng.choice(crowd.habitat)), slope, queue)
-    return Habits(choice, slopes)
+    return Habits(choice, slopes, KEEPS_HEADING)
 
 
 @kernel

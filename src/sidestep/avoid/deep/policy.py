@@ -13,9 +13,9 @@ from sidestep.avoid.deep.features import SCENE, add_input, describe_move, set_sc
 from sidestep.avoid.deep.inputs import FORCED, IN_TURN, RISK
 from sidestep.avoid.deep.network import ACTIVATIONS, SPARSE, evaluate
 from sidestep.core.cells import cell_at
-from sidestep.core.grid import MOVE_COUNT, REST
+from sidestep.core.grid import MOVE_COUNT, NO_MOVE, REST
 from sidestep.core.random import draw_uniform
-from sidestep.jit.kernels import Record, inline, kernel, record_type
+from sidestep.jit.kernels import Array, Record, inline, kernel, record_type
 from sidestep.mapping.costmap import Costmap
 from sidestep.planning.survey import CENTRE, SPOT_STEP
 from sidestep.predict.risk import assess_risks
@@ -27,7 +27,7 @@ STRICT, SOFT, PRIORITY = range(len(COLLISION_SYSTEMS))
 
 COLLISION_PRICE = 500.0  # steps, at a caution of 1
 TRUST = 0.4  # the network's collisions count for this much, as they are less sure than the rest
-ROUTE_BONUS = 1.0  # steps. Among near equals, the planner knows better which way to explore
+ROUTE_BONUS = 0.002  # collisions: about the network's error. Among equals, the planner knows best
 PATIENCE = 80.0  # steps without progress, after which that price has halved, and noise is 1 step
 LEAST_PRICE = 100.0  # however long it waits
 # What lies farther on counts for less, by this for each cell. A discount by time alone would pay
@@ -36,11 +36,12 @@ FADING = 0.9
 # A move that has been made before without progress is trusted less each time, by this share of
 # the network's figure. It is the frequency rule of Al-Dayaa and Megherbi (2006), and ends cycles.
 DOUBT = 0.1
+HOPELESS = 24.0  # times the noise: a move that is further behind is never drawn
 
 POLICY = record_type(
     system=np.int64,
     noise=np.float64,  # more than 0 only in training, to explore
-    # For each move. Those that walls bar have only a risk.
+    # For each move. One that is barred or hopeless has only a risk, and a least cost.
     risks=(np.float64, MOVE_COUNT),
     forced=(np.float64, MOVE_COUNT),  # the risk that it leaves for the step after
     delays=(np.float64, MOVE_COUNT),  # to come after it, in steps
@@ -58,29 +59,52 @@ POLICY = record_type(
 def appraise_moves(
     policy: Record, network: Record, choice: Record, model: Record, costmap: Costmap, tracks: Tracks
 ) -> None:
-    """Fill in the policy's figures for each move."""
+    """Fill in the policy's figures: for a rest, and then for each move that could still be best."""
     assess_risks(tracks, policy.system == STRICT, policy.risks)
     set_scene(policy.scene, choice, model, costmap, tracks)
     policy.traps.count = 0
     if policy.system == STRICT:
         list_prospects(policy.traps, model, costmap, tracks)
-    price, resting = _collision_price(choice), 0.0
+    price, costs = _collision_price(choice), policy.costs
     for move in range(MOVE_COUNT):
-        cost, risk = choice.survey.regrets[move], policy.risks[move]
-        if move == REST and choice.survey.costs[CENTRE] == 0:  # on its goal, it loses nothing
-            cost = 0.0
-        elif cost < math.inf:
+        costs[move] = choice.survey.regrets[move] + price * policy.risks[move]
+    move, appraised, resting, least = REST, 0, 0.0, math.inf
+    # Appraisal can lower a cost by the bonus, and by a delay of a little under -1.
+    margin = ROUTE_BONUS * choice.collision_price + 2 + HOPELESS * _noise(policy, choice)
+    while move != NO_MOVE and costs[move] < least + margin:
+        cost = 0.0  # resting on its goal, it loses nothing
+        if move != REST or choice.survey.costs[CENTRE] > 0:
             _foresee_move(policy, network, choice, costmap, tracks.state, move)
-            delay, collisions = outlook(policy, move)
-            learned = delay + price * TRUST * collisions
-            doubt = DOUBT * _frequency(choice, costmap, tracks.state, move) * abs(learned)
-            bonus = ROUTE_BONUS if move == choice.survey.route_move else 0.0
-            cost += price * policy.forced[move] + learned + doubt - bonus
+            cost = _cost_if_made(policy, choice, costmap, tracks.state, move, price)
         if move == REST:
             resting = cost
         elif cost < resting:  # a move that collides gets no farther than a rest
-            cost += risk * (resting - cost)
-        policy.costs[move] = cost + price * risk
+            cost += policy.risks[move] * (resting - cost)
+        costs[move] = cost + price * policy.risks[move]
+        least, appraised = min(least, costs[move]), appraised | 1 << move
+        move = _most_promising(costs, appraised)
+
+
+@inline
+def _most_promising(costs: Array, appraised: int) -> int:
+    """Of the open moves whose bits are not set, the one of least cost so far, or NO_MOVE."""
+    best, least = NO_MOVE, math.inf
+    for move in range(MOVE_COUNT):
+        if costs[move] < least and not appraised >> move & 1:
+            best, least = move, costs[move]
+    return best
+
+
+@inline
+def _cost_if_made(
+    policy: Record, choice: Record, costmap: Costmap, agent: Record, move: int, price: float
+) -> float:
+    delay, collisions = outlook(policy, move)
+    learned = delay + price * TRUST * collisions
+    doubt = DOUBT * _frequency(choice, costmap, agent, move) * abs(learned)
+    bonus = ROUTE_BONUS * choice.collision_price if move == choice.survey.route_move else 0.0
+    later = price * policy.forced[move] + learned + doubt - bonus
+    return float(choice.survey.regrets[move] + later)
 
 
 @inline
@@ -124,9 +148,14 @@ def _collision_price(choice: Record) -> float:
 
 
 @inline
+def _noise(policy: Record, choice: Record) -> float:
+    return float(policy.noise + min(choice.stalled / PATIENCE, 1.0))
+
+
+@inline
 def value_moves(policy: Record, choice: Record, stream: Record) -> None:
     """Gumbel noise makes the best move a softmax draw, which breaks deadlocks between equals."""
-    noise = policy.noise + min(choice.stalled / PATIENCE, 1.0)
+    noise = _noise(policy, choice)
     for move in range(MOVE_COUNT):
         choice.values[move] = -policy.costs[move]
         if noise > 0 and policy.costs[move] < math.inf:

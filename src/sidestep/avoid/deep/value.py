@@ -13,6 +13,7 @@ from sidestep.core.archives import Archive, read_archive, write_archive
 from sidestep.core.errors import SidestepError
 from sidestep.core.files import AnyPath
 from sidestep.jit.kernels import Array
+from sidestep.jit.memory import lazy_zeros
 
 FORMAT, VERSION = "sidestep-value", 1
 SYSTEMS = ("strict", "soft")  # each has a network; the second serves `priority` too
@@ -48,7 +49,7 @@ class Value:
 
     @classmethod
     def from_archive(cls, archive: Archive, training: Any) -> Self:
-        networks = np.zeros(len(SYSTEMS), NETWORK)
+        networks = lazy_zeros(len(SYSTEMS), NETWORK)  # aligned, so quicker for vector loads
         for name in NETWORK.names or ():
             weights = archive.array(f"value.{name}", np.float16, networks[name].shape)
             if not np.isfinite(weights).all():
