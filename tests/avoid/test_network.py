@@ -29,17 +29,27 @@ def test_the_sparse_layers_give_what_dense_ones_would(count):
     assert found == pytest.approx(dense_outputs(network, rows, weights), rel=1e-3, abs=1e-4)
 
 
-def test_a_moves_cost_is_its_regret_its_risk_and_what_follows():
-    """This network says 5 steps and 0.01 collisions, whatever it is shown."""
+def facing_a_random_mover(caution):
+    """Its network says 5 steps and 0.01 collisions, whatever it is shown."""
     networks = np.zeros(2, NETWORK)
     networks["last"][:, -1] = 0.5, np.log(0.01)
-    navigator = Navigator((9, 9), (8, 4), caution=2, predictor="uniform", value=Value(networks, {}))
+    settings = {"caution": caution, "predictor": "uniform", "value": Value(networks, {})}
+    navigator = Navigator((9, 9), (8, 4), **settings)
     navigator.act((4, 4), movers={0: (6, 4)})  # it steps left, onto the route, one time in five
-    price = 2 * COLLISION_PRICE
+    return -navigator.parts.choice["values"][:3]
+
+
+def test_a_moves_cost_is_its_regret_its_risk_and_what_follows():
+    (rest, up, right), price = facing_a_random_mover(0.02), 0.02 * COLLISION_PRICE
     follows = 5 + TRUST * price * 0.01
-    rest, up, right = -navigator.parts.choice["values"][:3]
     assert (rest, up) == pytest.approx((1 + follows, 2 + follows / FADING))
-    assert right == pytest.approx(price / 5 + follows * FADING - ROUTE_BONUS)
+    if_made = follows * FADING - ROUTE_BONUS * price
+    assert right == pytest.approx(4 / 5 * if_made + 1 / 5 * (rest + price))
+
+
+def test_a_move_whose_risk_alone_rules_it_out_is_not_appraised():
+    rest, _, right = facing_a_random_mover(2)
+    assert rest < right == pytest.approx(2 * COLLISION_PRICE / 5)
 
 
 def planes_after(move, goal, movers):

@@ -12,6 +12,7 @@ MAZE = "\n".join(ROWS) + "\n"
     "text",
     [
         MAZE,
+        f"```text\n{MAZE}```\n",
         "\ufeff" + MAZE.lower().replace("\n", " \r\n\r\n"),
         *("\n".join(map(separator.join, ROWS)) for separator in (" ", "  ", "\t", ",", "; ")),
         "\n".join(",".join(f'"{cell}"' for cell in row) + "," for row in ROWS) + "\n,,,,,",

@@ -1,6 +1,7 @@
 """The costmap's learned layers, as a navigator keeps them."""
 
 import numpy as np
+import pytest
 
 from sidestep import Navigator
 from sidestep.core.cells import cell_at
@@ -56,6 +57,29 @@ def test_only_going_against_the_traffic_of_an_aisle_is_charged():
     assert price(navigator, (4, 2), LEFT) == price(navigator, (4, 0), RIGHT) == 1
     navigator.act((0, 2))
     assert (5, 2) not in navigator.plan
+
+
+def has_watched_both_ways(**settings):
+    navigator = Navigator(AISLES, (11, 2), **settings)
+    watch(navigator, 200, lambda step: {0: (1 + abs(step % 18 - 9), 2)}, here=(0, 2))
+    return navigator
+
+
+def test_an_aisle_with_traffic_both_ways_also_carries_the_price_of_a_pincer():
+    harmless, usual, wary = (
+        price(has_watched_both_ways(**settings), (4, 2))
+        for settings in ({"collision_system": "soft"}, {}, {"caution": 3})
+    )
+    assert 1 < harmless < usual / 10
+    assert wary - harmless == pytest.approx(3 * (usual - harmless), rel=0.3)
+
+
+def test_what_lies_unseen_in_line_with_a_busy_aisle_is_taken_to_be_more_of_it():
+    navigator, view = Navigator((60, 3), (59, 1)), np.zeros((11, 11), np.int8)
+    view[[4, 6], 5:] = 1
+    for step in range(3 * SWEEP_EVERY):
+        navigator.act((0, 1), view, movers={step // 5: (5 - step % 5, 1)})
+    assert price(navigator, (20, 1), RIGHT) > price(navigator, (20, 1), LEFT) == 1
 
 
 def test_traffic_outlasts_the_walls_and_fades_when_it_is_not_confirmed():

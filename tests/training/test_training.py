@@ -12,7 +12,7 @@ from sidestep.jit.kernels import new_record
 from sidestep.training import learner
 from sidestep.training.experience import ARRIVES, GOES_ON, SAMPLE, TRACE, UNUSED, set_targets
 from sidestep.training.gradients import WORKSPACE, as_numbers, fit, new_optimiser
-from sidestep.training.self_play import Party, settle_moves
+from sidestep.training.self_play import Party, settle_moves, share_losses
 from sidestep.world.crowd import new_crowd
 from sidestep.world.generators import arena
 
@@ -67,6 +67,14 @@ def test_each_collision_system_in_a_corridor(system, cells, wanted, ends):
     assert crowd.movers["target"].tolist() == crowd.habitat[ends].tolist()
     assert party.collided.tolist() == np.not_equal(wanted, ends).tolist()
     assert not claims.any()
+
+
+def test_an_agent_pays_for_what_its_neighbours_lose_and_the_nearest_count_most():
+    crowd, samples = new_crowd(np.ones((1, 9), bool), 4), np.zeros(4, SAMPLE)
+    crowd.movers["cell"] = crowd.habitat[[0, 1, 3, 8]]
+    samples["held_up"], samples["regret"] = (True, False, False, True), (0, 0, 30, 0)
+    share_losses(crowd, samples, 0.6)
+    assert samples["hindrance"].tolist() == pytest.approx([0.6 * 2 / 3, 0.6 * 2, 0.6 / 3, 0])
 
 
 @pytest.fixture

@@ -83,11 +83,13 @@ def as_view(view: Any, position: Cell, starting: bool) -> Array:
         raise SidestepError(_BAD_VIEW)
     narrow = given.astype(np.int8, "C")
     wrapped = dtype.char not in "b?" and np.count_nonzero(narrow != given)
-    if wrapped or narrow.tobytes().translate(None, _VIEW_BYTES):  # quicker than min and max
+    cells = narrow.tobytes()
+    if wrapped or cells.translate(None, _VIEW_BYTES):  # quicker than min and max
         raise SidestepError(_BAD_VIEW)
-    if starting and narrow[side // 2, side // 2] == BLOCKED:
-        raise SidestepError(f"the view puts a wall on the agent's own cell, {position}")
-    narrow[side // 2, side // 2] = FREE
+    if (own := cells[len(cells) // 2]) != FREE:
+        if starting and own == BLOCKED:
+            raise SidestepError(f"the view puts a wall on the agent's own cell, {position}")
+        narrow[side // 2, side // 2] = FREE
     return narrow
 
 

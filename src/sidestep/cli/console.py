@@ -21,6 +21,11 @@ output = Console(markup=False, highlight=False, emoji=False)
 messages = Console(markup=False, highlight=False, emoji=False, stderr=True, soft_wrap=True)
 
 
+def in_panel(text: str, panel: str, *names: str, **settings: Any) -> Any:
+    """An option that `--help` lists under a heading."""
+    return typer.Option(*names, help=text, rich_help_panel=panel, **settings)
+
+
 def report_error(message: str) -> None:
     messages.print(f"Error: {message}", style="red")
 

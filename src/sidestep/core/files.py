@@ -40,11 +40,15 @@ def read_text(path: AnyPath) -> str:
 
 
 def read_lines(path: AnyPath) -> list[tuple[int, str]]:
-    """The lines that are not blank, each with its number and without trailing white space."""
+    """Each line's number, and its text without trailing white space.
+
+    Blank lines are left out, and so are the fences of a block that was copied from Markdown.
+    """
     lines = read_text(path).replace("\r\n", "\n").replace("\r", "\n").split("\n", MAX_LINES)
     if len(lines) > MAX_LINES and lines[-1]:
         raise file_error(path, f"is longer than the limit of {MAX_LINES:,} lines")
-    return [(number, line.rstrip()) for number, line in enumerate(lines, 1) if line.strip()]
+    trimmed = enumerate(map(str.rstrip, lines), 1)
+    return [(number, line) for number, line in trimmed if line and not line.startswith("```")]
 
 
 @contextmanager

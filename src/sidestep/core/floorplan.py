@@ -12,6 +12,16 @@ from sidestep.core.map import Map, cell_size_of
 
 ROUNDING = 1e-6  # of a cell: 0.3 / 0.1 is not quite 3
 BAND_CELLS = 2**19  # inflated at a time, as the distance transform takes about 100 bytes for each
+BARE_MARGIN, BARE_CELLS = 1.0, 256  # m round what a bare floor holds, and cells along it
+
+
+def bare_floor(points: NDArray[np.float64]) -> Map:
+    """A map with no walls that holds these `(x, y)` rows."""
+    low, span = points.min(axis=0) - BARE_MARGIN, np.ptp(points, axis=0) + 2 * BARE_MARGIN
+    resolution = float(span.max()) / BARE_CELLS
+    width, height = np.ceil(span / resolution).astype(int)
+    origin = (low[0], low[1], 0.0)
+    return Map(np.zeros((height, width), bool), resolution=resolution, origin=origin, name="")
 
 
 def inflate(world: Map, radius: float) -> Map:

@@ -9,6 +9,7 @@ from sidestep.core.map import Map
 from sidestep.experiments.plugins import Plugin
 from sidestep.experiments.settings import Variant
 from sidestep.experiments.worlds import Costs
+from sidestep.simulation.journey import moves_of
 from sidestep.simulation.places import shown_world
 from sidestep.simulation.trips import Trip
 
@@ -65,7 +66,7 @@ def _require_no_idle_setting(variant: Variant, agent: Any) -> None:
             )
     if settings["known"] and "world" not in plugin.parameters:
         raise SidestepError(f"{plugin.name} cannot be given the map: it has no argument `world`")
-    moves = agent.design.moves if isinstance(agent, Navigator) else getattr(agent, "moves", 4)
+    moves = moves_of(agent)
     if settings["moves"] not in (None, moves):
         raise SidestepError(
             f"moves is {settings['moves']}, but {plugin.name} has {moves}: "

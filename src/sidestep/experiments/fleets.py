@@ -10,6 +10,7 @@ from sidestep.experiments.agents import AgentVariant
 from sidestep.experiments.plugins import Plugin
 from sidestep.experiments.worlds import WorldVariant
 from sidestep.simulation.fleet_recording import record_errand
+from sidestep.simulation.places import shown_world
 from sidestep.simulation.trips import TripResult
 
 FLEET_KEYS = ("moves", "effort", "caution")
@@ -26,8 +27,10 @@ class FleetSetup:
         settings, kind = agent.settings, agent.settings["agent"]
         given = {key: settings[key] for key in FLEET_KEYS if settings[key] is not None}
         if isinstance(kind, Plugin):
-            stage = self.simulation.map
-            offered = {"world": stage if settings["known"] else stage.size, "size": stage.size}
+            stage = self.simulation.stage
+            shown, costs = shown_world(stage.map, stage.costs, settings["known"])
+            offered: dict[str, Any] = {"world": shown, "size": stage.map.size}
+            offered |= {} if costs is None else {"costs": costs}
             self.fleet: Any = kind.new(agents=self.simulation.agents, seed=seed, **offered, **given)
         else:
             self.fleet = self.simulation.new_fleet(settings["known"], **given)

@@ -16,7 +16,7 @@ from sidestep.experiments.plugins import sha256
 from sidestep.experiments.settings import Variant
 from sidestep.experiments.worlds import GENERATOR_OPTIONS, Costs, WorldVariant, open_named_map
 from sidestep.formats.costs import is_cost_file, with_costs
-from sidestep.formats.movingai import load_scenario
+from sidestep.formats.movingai import first_problems
 from sidestep.simulation.places import generator_of
 from sidestep.simulation.trips import Trip
 
@@ -60,9 +60,7 @@ class Inputs:
             return variant
         if variant.loaded is None:
             raise SidestepError("scen needs the file of the map that it is for")
-        found = load_scenario(self._hashed(scen), variant.loaded, count)
-        if len(found) < count:
-            raise SidestepError(f"{scen} holds {len(found)} problems, fewer than {count} trips")
+        found = first_problems(self._hashed(scen), variant.loaded, count, "trips")
         return replace(variant, problems=tuple(Trip(one.start, one.goal) for one in found))
 
     def _map(self, variant: Variant) -> Map | None:

@@ -22,8 +22,8 @@ MAX_PREAMBLE = 100  # lines above the table that are searched for its header
 TRACK_KEYS = frozenset("fpxy")
 MISSING = "?"  # TrajNet's mark for a position withheld
 NUMBER = re.compile(r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d+)?", re.IGNORECASE | re.ASCII)
-# A comment or a Markdown fence, but not a row that begins with a spreadsheet's #N/A or #DIV/0!.
-REMARK = re.compile(r"\s*(%|//|```|#(?!N/A|[A-Z/0]+[!?]|#+[,;\t]))")
+# A comment, but not a row that begins with a spreadsheet's #N/A or #DIV/0!.
+REMARK = re.compile(r"\s*(%|//|#(?!N/A|[A-Z/0]+[!?]|#+[,;\t]))")
 # By the number of columns: frame, person, x and y, and in obsmat.txt also vx and vy.
 LAYOUTS = {4: (0, 1, 2, 3), 8: (0, 1, 2, 4, 5, 7)}
 

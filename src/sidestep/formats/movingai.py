@@ -95,6 +95,14 @@ def load_scenario(path: AnyPath, world: Map, count: int | None = None) -> list[P
     return sift_scenario(path, world)[0][:count]
 
 
+def first_problems(path: AnyPath, world: Map, count: int, wanted: str) -> list[Problem]:
+    """Exactly `count`, one for each of the `wanted`, such as "trips"."""
+    problems = load_scenario(path, world, count)
+    if len(problems) < count:
+        raise SidestepError(f"{path} holds {len(problems)} problems, fewer than {count} {wanted}")
+    return problems
+
+
 def sift_scenario(path: AnyPath, world: Map) -> tuple[list[Problem], int]:
     """The problems that fit the map, and how many were left out, with a warning.
 

@@ -63,9 +63,7 @@ def from_occupancy_grid(
     try:
         info, values = grid.info, checks.as_array(grid.data, "the grid's data")
         (width, height), resolution = checks.map_size((info.width, info.height)), info.resolution
-        corner, q = info.origin.position, info.origin.orientation
-        yaw = math.atan2(2 * (q.w * q.z + q.x * q.y), q.w**2 + q.x**2 - q.y**2 - q.z**2)
-        origin = corner.x, corner.y, yaw
+        origin = planar_pose(info.origin)
     except (AttributeError, TypeError):
         raise SidestepError(f"expected an OccupancyGrid, not {reprlib.repr(grid)}") from None
     if values.size != width * height or values.dtype.kind not in "iu":
@@ -76,6 +74,13 @@ def from_occupancy_grid(
     if not checks.flag(block_unknown, "block_unknown"):
         blocked &= is_known & (values >= round(OCCUPIED * occupied))
     return Map(blocked, resolution=resolution, origin=origin, name="the occupancy grid")
+
+
+def planar_pose(pose: Any) -> tuple[float, float, float]:
+    """The `(x, y, yaw)` of a `geometry_msgs/Pose`."""
+    q = pose.orientation
+    yaw = math.atan2(2 * (q.w * q.z + q.x * q.y), q.w**2 + q.x**2 - q.y**2 - q.z**2)
+    return pose.position.x, pose.position.y, yaw
 
 
 def read_occupancy(about: Description) -> NDArray[np.int8]:

@@ -14,7 +14,7 @@ from sidestep.planning.waypoints import from_blocks, to_blocks
 
 BUDGET = 12_000  # blocks for each call: a millisecond or two
 HASTE = 4  # times that, while there is no field to follow
-REST = 2  # calls between marches, while the route still serves
+PAUSE = 2  # calls between marches, while the route still serves
 WINDING = 1.5  # the first guess at a route's cost, over the straight line's
 EDGE = 6  # blocks from the floor's edge, where a goal beyond it is taken to be
 
@@ -57,7 +57,7 @@ class FloorPlanner:
         """Plan for a moment, if anything has changed. True if there is more to do."""
         if self._marching_to is None:
             self._rested += 1
-            may_rest = not is_urgent and goal == self.goal and self._rested <= REST
+            may_rest = not is_urgent and goal == self.goal and self._rested <= PAUSE
             if may_rest or not self._is_stale(position, goal):
                 return False
             self._rested = 0

@@ -14,11 +14,11 @@ import numpy as np
 
 from sidestep.core import checks
 from sidestep.core.errors import SidestepError
+from sidestep.core.floorplan import bare_floor
 from sidestep.core.map import Map
 from sidestep.core.replay import CrowdReplay, Frame, GridReplay, Replay, Rows, cell_table
 
 _SMALLEST_BODY = 0.05  # metres: a point is drawn with this radius
-_FLOOR_MARGIN = 1.0  # metres
 
 
 class LegendEntry(NamedTuple):
@@ -115,7 +115,7 @@ def scenes_of(replays: Any) -> list[Scene]:
         raise SidestepError("a replay with no steps cannot be drawn")
     if grids:
         return [_grid_scene(trip) for trip in grids]
-    return [_crowd_scene(trip, trip.map or _bare_floor(crowds)) for trip in crowds]
+    return [_crowd_scene(trip, trip.map or _floor_under(crowds)) for trip in crowds]
 
 
 def joint_legend(scenes: Sequence[Scene]) -> list[LegendEntry]:
@@ -168,13 +168,8 @@ def _crowd_scene(replay: CrowdReplay, floor: Map) -> Scene:
     )
 
 
-def _bare_floor(replays: Sequence[CrowdReplay]) -> Map:
+def _floor_under(replays: Sequence[CrowdReplay]) -> Map:
     """A map with no walls, that holds everyone throughout."""
     places = [np.array([*replay.walk, replay.goal]) for replay in replays]
     places += [frame.movers / 100 + replay.goal for replay in replays for frame in replay.frames()]
-    points = np.concatenate(places)
-    low, high = points.min(axis=0) - _FLOOR_MARGIN, points.max(axis=0) + _FLOOR_MARGIN
-    resolution = float(max(high - low)) / 256
-    width, height = np.ceil((high - low) / resolution).astype(int)
-    origin = (low[0], low[1], 0.0)
-    return Map(np.zeros((height, width), bool), resolution=resolution, origin=origin, name="")
+    return bare_floor(np.concatenate(places))

@@ -17,9 +17,9 @@ from sidestep.core.errors import SidestepError
 from sidestep.core.grid import MOVES, Cell
 from sidestep.core.limits import MAX_AGENTS
 from sidestep.core.map import Map
-from sidestep.core.terrain import MIN_COST
 from sidestep.jit.kernels import Array, Record
 from sidestep.simulation.errands import Errands, as_trips, draw_starts
+from sidestep.simulation.places import shown_world
 from sidestep.simulation.stepped_world import MAX_NUMBER, SteppedWorld
 from sidestep.simulation.trips import TripResult
 from sidestep.world.crowd import BARRED, mover_cells
@@ -103,10 +103,7 @@ class FleetSimulation:
 
     def new_fleet(self, known: bool = False, **settings: Any) -> Fleet:
         """A `Fleet` for this world. It gets the terrain, but the walls only if they are `known`."""
-        world, costs = self.map, self.stage.costs
-        if costs is not None and not known:
-            costs = np.where(world.blocked, np.float32(MIN_COST), costs)
-        shown = world if known else world.size
+        shown, costs = shown_world(self.map, self.stage.costs, known)
         return Fleet(shown, self.agents, seed=self.stage.seed, costs=costs, **settings)
 
     def observe(self) -> dict[str, Any]:

@@ -51,9 +51,7 @@ class Journey:
         self.start = checks.as_cell(trip[0], "start", world.size, world.blocked)
         self.goals = checks.as_goals(trip[1], world.size, world.blocked)
         self.number = checks.whole_number(number, "a trip's number", 0, MAX_NUMBER)
-        self.moves = checks.move_count(
-            agent.design.moves if isinstance(agent, Navigator) else getattr(agent, "moves", 4)
-        )
+        self.moves = checks.move_count(moves_of(agent))
         usual = not getattr(agent, "was_given_map", False)
         self.forget_map = checks.flag(usual if forget_map is None else forget_map, "forget_map")
         self._run = new_record(loop.RUN, max_steps=simulation.max_steps, begun=True)
@@ -101,6 +99,10 @@ class Journey:
         spent = time.perf_counter() - began
         self.seconds += spent
         return spent
+
+
+def moves_of(agent: Any) -> Any:
+    return agent.design.moves if isinstance(agent, Navigator) else getattr(agent, "moves", 4)
 
 
 def _first_budget(world: World) -> int:

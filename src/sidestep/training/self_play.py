@@ -88,7 +88,7 @@ def _play(world: World, arrays: Arrays, matching: Arrays, party: Party, samples:
             )
             mover.cell, crowd.occupants[mover.target] = mover.target, row + 1
             goal[0] = -1 if arrived else goal[0]
-        _share_losses(
+        share_losses(
             crowd, samples[:, step], STRICT_SOLIDARITY if party.system == STRICT else SOLIDARITY
         )
         if party.system != STRICT:
@@ -96,7 +96,7 @@ def _play(world: World, arrays: Arrays, matching: Arrays, party: Party, samples:
 
 
 @inline
-def _share_losses(crowd: Crowd, samples: Array, share: float) -> None:
+def share_losses(crowd: Crowd, samples: Array, share: float) -> None:
     """Selfish agents wait each other out, so each also pays for what its neighbours lose."""
     for row in range(len(samples)):
         x, y = position_of(crowd.state, crowd.movers[row].cell)

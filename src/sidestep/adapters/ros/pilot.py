@@ -4,7 +4,6 @@ Everything is in the frame of the odometry. Planar poses are complex: a place, a
 """
 
 import cmath
-import math
 from collections import deque
 from typing import Any, NamedTuple
 
@@ -15,6 +14,7 @@ from sidestep.agent.robot_inputs import Pose, as_point, as_pose
 from sidestep.core import checks
 from sidestep.core.errors import SidestepError
 from sidestep.core.scan import Scan
+from sidestep.formats.ros import planar_pose
 
 KEPT_POSES = 200
 
@@ -154,8 +154,5 @@ def _is_news(message: Any, last: Reading | None) -> bool:
 
 
 def _pose(odometry: Any) -> tuple[complex, complex]:
-    position, turn = odometry.pose.pose.position, odometry.pose.pose.orientation
-    yaw = math.atan2(
-        2 * (turn.w * turn.z + turn.x * turn.y), turn.w**2 + turn.x**2 - turn.y**2 - turn.z**2
-    )
-    return complex(position.x, position.y), cmath.exp(1j * yaw)
+    x, y, yaw = planar_pose(odometry.pose.pose)
+    return complex(x, y), cmath.exp(1j * yaw)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from sidestep.cli import console, places
+from sidestep.cli.console import in_panel
 from sidestep.core import checks
 from sidestep.core.errors import SidestepError
 from sidestep.core.limits import MAX_TRIPS
@@ -18,10 +19,6 @@ if TYPE_CHECKING:
 
 USUAL_COUNTS, OFFICE_COUNTS = (20, 20), (5, 8)  # trips and walkers
 PLACE_HELP = "X,Ym in metres or, on a map, X,Y in cells. By default, drawn for each trip."
-
-
-def _option(help: str, panel: str, default: bool | str = True) -> Any:
-    return typer.Option(help=help, rich_help_panel=panel, show_default=default)
 
 
 def command(
@@ -48,26 +45,35 @@ def command(
     start: Annotated[str | None, typer.Option(metavar="X,Y", help=PLACE_HELP)] = None,
     goal: Annotated[str | None, typer.Option(metavar="X,Y", help="As --start.")] = None,
     drive: Annotated[
-        str | None, _option("holonomic or differential.", "Robot", "differential with a laser")
+        str | None,
+        in_panel("holonomic or differential.", "Robot", show_default="differential with a laser"),
     ] = None,
-    radius: Annotated[float, _option("In metres.", "Robot")] = 0.3,
-    person_radius: Annotated[float, _option("In metres.", "Robot")] = 0.2,
-    max_speed: Annotated[float, _option("In m/s.", "Robot")] = 1.5,
-    max_accel: Annotated[float | None, _option("In m/s².", "Robot", "2.0")] = None,
-    max_turn_rate: Annotated[float, _option("In rad/s.", "Robot")] = 2.5,
-    max_turn_accel: Annotated[float | None, _option("In rad/s².", "Robot", "6.0")] = None,
-    reverse: Annotated[bool, _option("Whether two wheels may go backward.", "Robot")] = True,
+    radius: Annotated[float, in_panel("In metres.", "Robot")] = 0.3,
+    person_radius: Annotated[float, in_panel("In metres.", "Robot")] = 0.2,
+    max_speed: Annotated[float, in_panel("In m/s.", "Robot")] = 1.5,
+    max_accel: Annotated[float | None, in_panel("In m/s².", "Robot", show_default="2.0")] = None,
+    max_turn_rate: Annotated[float, in_panel("In rad/s.", "Robot")] = 2.5,
+    max_turn_accel: Annotated[
+        float | None, in_panel("In rad/s².", "Robot", show_default="6.0")
+    ] = None,
+    reverse: Annotated[bool, in_panel("Whether two wheels may go backward.", "Robot")] = True,
     dt: Annotated[
-        float | None, _option("Seconds between commands.", "Robot", "0.2; laser 0.1")
+        float | None, in_panel("Seconds between commands.", "Robot", show_default="0.2; laser 0.1")
     ] = None,
     delay: Annotated[
-        int | None, _option("Cycles before a command is taken.", "Robot", "0; laser 1")
+        int | None,
+        in_panel("Cycles before a command is taken.", "Robot", show_default="0; laser 1"),
     ] = None,
     lag: Annotated[
-        float | None, _option("The base's time constant, in s.", "Robot", "0; laser 0.15")
+        float | None,
+        in_panel("The base's time constant, in s.", "Robot", show_default="0; laser 0.15"),
     ] = None,
-    caution: Annotated[float, _option("Scales the delay accepted to avoid a risk.", "Robot")] = 1.0,
-    personal_space: Annotated[float, _option("Metres from where people will walk.", "Robot")] = 0.0,
+    caution: Annotated[
+        float, in_panel("Scales the delay accepted to avoid a risk.", "Robot")
+    ] = 1.0,
+    personal_space: Annotated[
+        float, in_panel("Metres from where people will walk.", "Robot")
+    ] = 0.0,
     laser: Annotated[
         bool | None,
         typer.Option(
@@ -77,15 +83,17 @@ def command(
             show_default="a laser in the office",
         ),
     ] = None,
-    known: Annotated[
-        bool, typer.Option("--known", help="Give a laser the map too.", rich_help_panel="Sensor")
-    ] = False,
-    sight: Annotated[float | None, _option("Range, in metres.", "Sensor", "8; laser 12")] = None,
+    known: Annotated[bool, in_panel("Give a laser the map too.", "Sensor", "--known")] = False,
+    sight: Annotated[
+        float | None, in_panel("Range, in metres.", "Sensor", show_default="8; laser 12")
+    ] = None,
     noise: Annotated[
-        float | None, _option("Standard deviation, in m.", "Sensor", "0.05; laser 0.01")
+        float | None,
+        in_panel("Standard deviation, in m.", "Sensor", show_default="0.05; laser 0.01"),
     ] = None,
     missed: Annotated[
-        float | None, _option("The share of people or beams lost.", "Sensor", "0.05; laser 0.01")
+        float | None,
+        in_panel("The share of people or beams lost.", "Sensor", show_default="0.05; laser 0.01"),
     ] = None,
     exact: Annotated[
         bool, typer.Option("--exact", help="A perfect sensor, and a base that obeys at once.")

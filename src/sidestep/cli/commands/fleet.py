@@ -2,7 +2,7 @@
 
 import dataclasses
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -11,6 +11,7 @@ from sidestep.cli.console import (
     NOT_REACHED,
     JsonOption,
     SeedOption,
+    in_panel,
     print_json,
     print_summary,
     progress_bar,
@@ -18,7 +19,6 @@ from sidestep.cli.console import (
 from sidestep.core import checks
 from sidestep.core.errors import SidestepError
 from sidestep.core.limits import MAX_AGENTS, MAX_TRIPS
-from sidestep.core.map import Map
 
 if TYPE_CHECKING:
     from sidestep.simulation.fleet import FleetResult
@@ -31,10 +31,6 @@ _STEPS = f"By default {ERRAND_STEPS}; with --scen, until all have arrived or {TR
 _PLACES = "A place that errands lead to; repeat it. By default, every free cell."
 
 
-def _option(text: str, panel: str, *names: str, **settings: Any) -> Any:
-    return typer.Option(*names, help=text, rich_help_panel=panel, **settings)
-
-
 def command(
     map_name: Annotated[str | None, typer.Argument(metavar="MAP", help=_MAP)] = None,
     agents: Annotated[int, typer.Option(help="How many there are.")] = 60,
@@ -44,25 +40,28 @@ def command(
     goal: Annotated[list[str] | None, typer.Option(metavar="X,Y", help=_PLACES)] = None,
     steps: Annotated[int | None, typer.Option(help=_STEPS)] = None,
     seed: SeedOption = 0,
-    movers: Annotated[int | None, _option("How many it does not control.", "World")] = None,
-    habit: Annotated[str, _option("How they move, as for `run`.", "World")] = "errands",
-    heedless: Annotated[bool, _option("Movers walk into agents.", "World", "--heedless")] = False,
-    sight: Annotated[int, _option("Cells seen in each direction.", "World")] = 5,
+    movers: Annotated[int | None, in_panel("How many it does not control.", "World")] = None,
+    habit: Annotated[str, in_panel("How they move, as for `run`.", "World")] = "errands",
+    heedless: Annotated[bool, in_panel("Movers walk into agents.", "World", "--heedless")] = False,
+    sight: Annotated[int, in_panel("Cells seen in each direction.", "World")] = 5,
     occlusion: Annotated[
-        bool, _option("Walls hide what is behind.", "World", "--occlusion")
+        bool, in_panel("Walls hide what is behind.", "World", "--occlusion")
     ] = False,
-    costs: Annotated[str | None, _option("An image, a .npy file, or as S=3,W=10.", "World")] = None,
+    costs: Annotated[
+        str | None, in_panel("An image, a .npy file, or as S=3,W=10.", "World")
+    ] = None,
     radius: places.RadiusOption = None,
     cell_size: places.CellSizeOption = None,
-    known: Annotated[bool, _option("Give the fleet the map.", "Fleet", "--known")] = False,
-    moves: Annotated[int, _option("4, or 8 with diagonals.", "Fleet")] = 4,
-    effort: Annotated[float, _option("More plans better, less is quicker.", "Fleet")] = 1.0,
-    caution: Annotated[float, _option("Above 1 is safer, below is faster.", "Fleet")] = 1.0,
-    replay: Annotated[Path | None, _option("Draw the run: .html, .gif or .png.", "Output")] = None,
+    known: Annotated[bool, in_panel("Give the fleet the map.", "Fleet", "--known")] = False,
+    moves: Annotated[int, in_panel("4, or 8 with diagonals.", "Fleet")] = 4,
+    effort: Annotated[float, in_panel("More plans better, less is quicker.", "Fleet")] = 1.0,
+    caution: Annotated[float, in_panel("Above 1 is safer, below is faster.", "Fleet")] = 1.0,
+    replay: Annotated[Path | None, in_panel("Draw the run: .html, .gif or .png.", "Output")] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Run many agents that share one map. Without arguments, a warehouse among people."""
     from sidestep.formats.costs import with_costs
+    from sidestep.formats.movingai import first_problems
     from sidestep.render import check_replay_path, save_replay
     from sidestep.simulation.fleet import FleetSimulation
     from sidestep.simulation.fleet_recording import record_fleet
@@ -83,11 +82,12 @@ def command(
     if costs:
         world, terrain = with_costs(world, costs)
     stops = [places.parse_place(text, "goal", world) for text in goal] if goal else None
+    trips = scen and [problem[:2] for problem in first_problems(scen, world, agents, "agents")]
 
     with progress_bar("Steps") as report:
         simulation = FleetSimulation(
             world,
-            _problems(scen, world, agents) if scen else agents,
+            trips or agents,
             movers or 0,
             habit,
             places=stops,
@@ -114,15 +114,6 @@ def command(
         print_summary(title, _rows(result) | ({"Replay": str(replay)} if replay else {}))
     if scen and result.errands < agents:
         raise typer.Exit(NOT_REACHED)
-
-
-def _problems(scen: Path, world: Map, count: int) -> list[Any]:
-    from sidestep.formats.movingai import load_scenario
-
-    problems = load_scenario(scen, world, count)
-    if len(problems) < count:
-        raise SidestepError(f"{scen} holds {len(problems)} problems, fewer than {count} agents")
-    return [(problem.start, problem.goal) for problem in problems]
 
 
 def _rows(result: "FleetResult") -> dict[str, str]:

@@ -11,6 +11,7 @@ from sidestep.cli.console import (
     NOT_REACHED,
     JsonOption,
     SeedOption,
+    in_panel,
     print_json,
     print_summary,
     progress_bar,
@@ -29,10 +30,6 @@ DEMO_MAP, DEMO_MOVERS, DEMO_HABIT = "rooms:47x31:5", 60, "errands"
 DEMO_REPLAY = Path("sidestep-demo.gif")
 
 
-def _option(text: str, panel: str, *names: str, **settings: Any) -> Any:
-    return typer.Option(*names, help=text, rich_help_panel=panel, **settings)
-
-
 _MAP = "A map file, or a generated map: arena, scattered, rooms, maze or warehouse, as rooms:64x48."
 _HABIT = (
     "random (default), steady, errands, dwelling, patrols, circling, lanes, mixture or changing."
@@ -48,32 +45,34 @@ def command(
     scen: Annotated[Path | None, typer.Option(help="Take the trips from a .scen file.")] = None,
     trips: Annotated[int, typer.Option(help="How many trips to make.")] = 1,
     seed: SeedOption = 0,
-    movers: Annotated[int | None, _option("How many there are.", "World")] = None,
-    habit: Annotated[str | None, _option(_HABIT, "World")] = None,
+    movers: Annotated[int | None, in_panel("How many there are.", "World")] = None,
+    habit: Annotated[str | None, in_panel(_HABIT, "World")] = None,
     announce: Annotated[
-        bool, _option("Movers tell their next move.", "World", "--announce")
+        bool, in_panel("Movers tell their next move.", "World", "--announce")
     ] = False,
     anonymous: Annotated[
-        bool, _option("Movers have no identities.", "World", "--anonymous")
+        bool, in_panel("Movers have no identities.", "World", "--anonymous")
     ] = False,
-    sight: Annotated[int, _option("Cells seen in each direction.", "World")] = 5,
+    sight: Annotated[int, in_panel("Cells seen in each direction.", "World")] = 5,
     occlusion: Annotated[
-        bool, _option("Walls hide what is behind.", "World", "--occlusion")
+        bool, in_panel("Walls hide what is behind.", "World", "--occlusion")
     ] = False,
-    max_steps: Annotated[int | None, _option("When a trip times out.", "World")] = None,
-    costs: Annotated[str | None, _option(_COSTS, "World")] = None,
+    max_steps: Annotated[int | None, in_panel("When a trip times out.", "World")] = None,
+    costs: Annotated[str | None, in_panel(_COSTS, "World")] = None,
     radius: places.RadiusOption = None,
     cell_size: places.CellSizeOption = None,
-    agent: Annotated[str | None, _option(_AGENT, "Agent")] = None,
-    moves: Annotated[int | None, _option("4 (the default), or 8 with diagonals.", "Agent")] = None,
-    caution: Annotated[float | None, _option("Above 1 is safer, below is faster.", "Agent")] = None,
-    predictor: Annotated[str | None, _option("learned, uniform or repeat.", "Agent")] = None,
-    value: Annotated[Path | None, _option("A file from `sidestep train`.", "Agent")] = None,
-    known: Annotated[bool, _option("Give the agent the map.", "Agent", "--known")] = False,
-    load: Annotated[Path | None, _option("Go on with a saved navigator.", "Agent")] = None,
-    save: Annotated[Path | None, _option("Save the navigator afterwards.", "Output")] = None,
-    replay: Annotated[Path | None, _option("Draw a trip: .gif, .png or .html.", "Output")] = None,
-    replay_trip: Annotated[int, _option("Which trip to draw, from 0.", "Output")] = 0,
+    agent: Annotated[str | None, in_panel(_AGENT, "Agent")] = None,
+    moves: Annotated[int | None, in_panel("4 (the default), or 8 with diagonals.", "Agent")] = None,
+    caution: Annotated[
+        float | None, in_panel("Above 1 is safer, below is faster.", "Agent")
+    ] = None,
+    predictor: Annotated[str | None, in_panel("learned, uniform or repeat.", "Agent")] = None,
+    value: Annotated[Path | None, in_panel("A file from `sidestep train`.", "Agent")] = None,
+    known: Annotated[bool, in_panel("Give the agent the map.", "Agent", "--known")] = False,
+    load: Annotated[Path | None, in_panel("Go on with a saved navigator.", "Agent")] = None,
+    save: Annotated[Path | None, in_panel("Save the navigator afterwards.", "Output")] = None,
+    replay: Annotated[Path | None, in_panel("Draw a trip: .gif, .png or .html.", "Output")] = None,
+    replay_trip: Annotated[int, in_panel("Which trip to draw, from 0.", "Output")] = 0,
     as_json: JsonOption = False,
 ) -> None:
     """Cross an unknown map among movers. Without arguments, a demo."""

@@ -59,7 +59,7 @@ def true_length(blocked: NDArray[np.bool_], briefing: Briefing) -> float:
     """The length of the shortest route in squares, or infinity."""
     costmap = new_costmap(briefing.size, briefing.moves, blocked)
     return optimistic_length(
-        goal_planner(briefing, costmap), costmap, cells_at(costmap.state, (briefing.start,))[0]
+        goal_planner(briefing, costmap), costmap, int(cells_at(costmap.state, briefing.start))
     )
 
 

@@ -76,7 +76,7 @@ class Prover(NamedTuple):
 def new_prover(briefing: Briefing, costmap: Costmap, optimist: Planner, sight: int = 1) -> Prover:
     """A prover that takes over a costmap, and the planner that has been following it."""
     sure_costmap = new_costmap(briefing.size, briefing.moves, believed_map(costmap) != FREE)
-    start, cells = cells_at(costmap.state, (briefing.start,))[0], len(costmap.flags)
+    start, cells = cells_at(costmap.state, briefing.start), len(costmap.flags)
     return Prover(
         new_record(PROVER_STATE, start=start, sight=sight),
         cells_at(costmap.state, briefing.goals),

@@ -69,7 +69,7 @@ class Mouse:
 
     def _proving_move(self, prover: Prover) -> Move | None:
         move = prover.next_move(
-            self._costmap, cells_at(self._costmap.state, (self._body.square,))[0]
+            self._costmap, int(cells_at(self._costmap.state, self._body.square))
         )
         return None if move == NO_MOVE else MOVES[move]
 

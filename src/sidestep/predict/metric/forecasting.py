@@ -38,7 +38,7 @@ STAGGER = 4  # tracks start being checked at different ages, so that every age i
 DRIFT_RIDGE, SPREAD_RIDGE = 3.0, 5.0
 FIRST_SPREAD, LEAST_SPREAD, MOST_SPREAD = 0.25, 0.02, 4.0  # m for each second of lead
 COMPANY_RANGE, COMPANY_PACE = 1.5, 0.5  # m, m/s: how near and alike companions are
-PERSONAL_SPACE, FORESIGHT = 0.9, 3.0  # m, s: when people start to make way for each other
+NEAR_MISS, FORESIGHT = 0.9, 3.0  # m, s: when people start to make way for each other
 TURN_LEAD, STEADY_GUESSES = 2, 30  # the lead at which turns are counted; and a prior of none
 SHARP = 1.2  # a change of velocity, over the speed, that is more than a stop
 MAX_RANGE = 5.0  # m, past which people do not affect each other
@@ -192,9 +192,9 @@ def _describe_company(tracker: Tracker, slot: int, guess: Record) -> None:
         along_y += likeness * dvy
         soon = -(dx * dvx + dy * dvy) / (closing + 0.01)  # when they will be closest
         miss_x, miss_y = dx + soon * dvx, dy + soon * dvy
-        if 0 < soon < FORESIGHT and miss_x**2 + miss_y**2 < PERSONAL_SPACE**2:
+        if 0 < soon < FORESIGHT and miss_x**2 + miss_y**2 < NEAR_MISS**2:
             miss = math.sqrt(miss_x**2 + miss_y**2)
-            urge = (PERSONAL_SPACE - miss) / (miss + 0.1) * (1 - soon / FORESIGHT) / (soon + 0.5)
+            urge = (NEAR_MISS - miss) / (miss + 0.1) * (1 - soon / FORESIGHT) / (soon + 0.5)
             urge *= closing / (closing + COMPANY_PACE**2)
             aside_x -= urge * miss_x
             aside_y -= urge * miss_y

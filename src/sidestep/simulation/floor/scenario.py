@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sidestep.core.errors import SidestepError, Unreachable
+from sidestep.core.floorplan import bare_floor
 from sidestep.core.map import Map
 from sidestep.core.recording import Recording
 from sidestep.jit.kernels import Array
@@ -20,7 +21,6 @@ MAX_ROUTELESS = 30  # attempts that find no way, each of which costs a search
 TRIP_SHARE = 0.5  # the shortest trip, over the span of the places
 START_ROOM, GOAL_ROOM = 1.0, 0.5  # m between the robot's edge and anyone else's
 START_WINDOW, LONGEST_SIMULATION = 300.0, 3600.0  # s, for simulated walkers
-GROUND_MARGIN, GROUND_CELLS = 1.0, 256  # m round a crowd, and cells along a bare floor
 WINDING = 2.0  # how much longer than a map's span its routes are taken to be
 
 
@@ -80,16 +80,7 @@ class Scenario:
         """The floor plan or, without one, a bare floor that holds the crowd and a trip."""
         if self.site is not None:
             return self.site.map
-        points = np.vstack([self.places, trip.start, trip.goal])
-        low, span = points.min(axis=0) - GROUND_MARGIN, np.ptp(points, axis=0) + 2 * GROUND_MARGIN
-        resolution = float(span.max()) / GROUND_CELLS
-        width, height = np.ceil(span / resolution).astype(int)
-        return Map(
-            np.zeros((height, width), bool),
-            resolution=resolution,
-            origin=(low[0], low[1], 0.0),
-            name="",
-        )
+        return bare_floor(np.vstack([self.places, trip.start, trip.goal]))
 
     def _distance_to_people(self, point: Array, time: float) -> float:
         return float(np.hypot(*(self.playback.people(time)[1] - point).T).min(initial=math.inf))
