@@ -8,7 +8,7 @@ from sidestep.core.cells import cell_at
 from sidestep.core.grid import BLOCKED, NO_MOVE, UNSEEN
 from sidestep.core.sight import Sight
 from sidestep.jit.kernels import Array, inline
-from sidestep.world.crowd import VACANT, Crowd
+from sidestep.world.crowd import Crowd
 
 
 class Sensor(NamedTuple):
@@ -81,30 +81,16 @@ def sense(sensor: Sensor, walls: Array, crowd: Crowd, sight: Sight) -> None:
     observer, radius, count = sight.observer, len(sight.cells) // 2, 0
     x, y = observer.x, observer.y
     see_walls(walls, x, y, sensor.occlusion, sight.cells)
-    for found in range(_list_occupied(walls, crowd, sight) if len(crowd.movers) else 0):
-        column, row = sight.movers[found].x, sight.movers[found].y
-        cell = np.uint64(cell_at(crowd.state, column, row))
-        index = crowd.occupants[cell] - 1
-        mover, sighting = crowd.movers[np.uint64(index)], sight.movers[np.uint64(count)]
-        sighting.x, sighting.y = column, row
-        sighting.id = count if sensor.anonymous else index
-        sighting.intent = int(mover.move) if sensor.announce else NO_MOVE
-        seen = sight.cells[np.uint64(row - y + radius), np.uint64(column - x + radius)] != UNSEEN
-        count += int(seen & (mover.cell == cell))
-    observer.mover_count, observer.anonymous = count, sensor.anonymous
-
-
-@inline
-def _list_occupied(walls: Array, crowd: Crowd, sight: Sight) -> int:
-    """Put the cells in view that a mover holds or has claimed in `sight.movers`. Count them.
-
-    Each cell is written, and kept by counting it: a branch here could not be predicted.
-    """
-    observer, count = sight.observer, 0
-    left, top, right, bottom = _on_map(walls, observer.x, observer.y, len(sight.cells) // 2)
-    for row in range(top, bottom):
+    left, top, right, bottom = _on_map(walls, x, y, radius)
+    for row in range(top, bottom if len(crowd.movers) else top):
+        first = cell_at(crowd.state, 0, row)
         for column in range(left, right):
-            sighting = sight.movers[np.uint64(count)]
-            sighting.x, sighting.y = column, row
-            count += int(crowd.occupants[np.uint64(cell_at(crowd.state, column, row))] > VACANT)
-    return count
+            index = crowd.occupants[np.uint64(first + column)] - 1
+            if index >= 0:
+                mover, sighting = crowd.movers[np.uint64(index)], sight.movers[np.uint64(count)]
+                sighting.x, sighting.y = column, row
+                sighting.id = count if sensor.anonymous else index
+                sighting.intent = int(mover.move) if sensor.announce else NO_MOVE
+                seen = sight.cells[np.uint64(row - y + radius), np.uint64(column - x + radius)]
+                count += int((seen != UNSEEN) & (mover.cell == first + column))  # or only claimed
+    observer.mover_count, observer.anonymous = count, sensor.anonymous
