@@ -70,8 +70,9 @@ def test_an_aisle_with_traffic_both_ways_also_carries_the_price_of_a_pincer():
         price(has_watched_both_ways(**settings), (4, 2))
         for settings in ({"collision_system": "soft"}, {}, {"caution": 3})
     )
-    assert 1 < harmless < usual / 10
-    assert wary - harmless == pytest.approx(3 * (usual - harmless), rel=0.3)
+    assert harmless == 1
+    assert usual > 10 * price(has_watched_a_stream(), (4, 2))
+    assert wary == pytest.approx(3 * usual, rel=0.3)
 
 
 def test_what_lies_unseen_in_line_with_a_busy_aisle_is_taken_to_be_more_of_it():

@@ -109,7 +109,7 @@ def _keep_layers(costmap: Costmap, tracks: Tracks, view: Array, collision_price:
     note_movers(costmap, tracks)
     note_vacancies(costmap, x, y, reach, view)
     note_watch(costmap, x, y, reach, view)
-    if costmap.state.clock % SWEEP_EVERY == 0:
+    if collision_price > 0 and costmap.state.clock % SWEEP_EVERY == 0:
         sweep_tolls(costmap, collision_price)
 
 

@@ -1,7 +1,7 @@
 """The costmap's layer of traffic: how often movers are on each cell, and which way they leave it.
 
-Where there is no room to pass, a toll is charged for meeting a mover, which costs time, and for
-being shut in between two, which costs collisions.
+Where there is no room to pass, tolls are charged for meeting a mover, and for being shut in between
+two. Both are priced in collisions: where those do no harm, it is quicker to meet and give way.
 """
 
 import math
@@ -24,7 +24,7 @@ from sidestep.core.grid import (
 from sidestep.jit.kernels import Array, inline, kernel
 from sidestep.mapping.costmap import SEEN, TRAVELLED, WALL, Costmap, note_price
 
-ONCOMING_TOLL = 8.0  # for one mover a step, and for each cell of the passage's length
+ONCOMING_TOLL = 0.016  # collisions, for one mover a step and each cell of the passage's length
 TRAFFIC_MEMORY = 20_000.0  # steps, in which the counts fade to 1 / e
 # Tolls are brought up to date in batches, so that planners have little to repair.
 SWEEP_EVERY, SWEEP_CELLS = 32, 4096
@@ -105,7 +105,7 @@ def _price_passage(costmap: Costmap, cell: int, collision_price: float) -> None:
     (x, y), axis = position_of(state, cell), int(own.axis)
     forward, backward = _pool_flows(costmap, cell)
     pincer = collision_price * (own.passage * forward) * (own.passage * backward)
-    scale, side = ONCOMING_TOLL * own.passage, axis % 4 + 1
+    scale, side = ONCOMING_TOLL * collision_price * own.passage, axis % 4 + 1
     # Its walls carry the toll too, or once they are forgotten a route would hope to dodge it there.
     for flank in range(-1, 2):
         if 0 <= x + flank * DX[side] < state.width and 0 <= y + flank * DY[side] < state.height:
