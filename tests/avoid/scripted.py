@@ -22,13 +22,15 @@ def in_square(here, cell):
 
 
 def walk(navigator, start, script, steps=80, sees=in_square):
-    """The agent's cells among movers at `script(step)`, which it must never hit."""
+    """The agent's cells among movers at `script(step)`, which it may hit only if that is harmless."""
     cells = [start]
     for step in range(steps):
         here, now, then = cells[-1], script(step), script(step + 1)
         if here in navigator.goals:
             break
         seen = {i: cell for i, cell in now.items() if sees(here, cell)}
-        cells.append(plus(here, navigator.act(here, movers=seen)))
-        assert not any(collide(here, cells[-1], now[i], then[i]) for i in now if i in then)
+        there = plus(here, navigator.act(here, movers=seen))
+        is_refused = any(collide(here, there, now[i], then[i]) for i in now if i in then)
+        assert not (is_refused and navigator.design.is_strict)
+        cells.append(here if is_refused else there)
     return cells

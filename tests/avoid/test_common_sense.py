@@ -17,14 +17,15 @@ def in_circle(here, cell):
     return math.dist(here, cell) <= 4
 
 
-@settings(max_examples=150)
+@settings(max_examples=250)
 @given(
     st.integers(0, 10**6),
     st.sampled_from([4, 8]),
     st.sampled_from([(0, 0.1), (0, 0.35), (0.25, 0.03), (0.2, 0.15)]),
     st.sampled_from([in_square, in_circle]),
+    st.sampled_from(["strict", "soft"]),
 )
-def test_among_parked_movers_it_arrives_whenever_a_way_exists(seed, moves, shares, sees):
+def test_among_parked_movers_it_arrives_whenever_a_way_exists(seed, moves, shares, sees, system):
     rng = np.random.default_rng(seed)
     draws = rng.random(rng.integers(3, 20, 2))
     blocked, parked = draws < shares[0], draws > 1 - shares[1]
@@ -34,7 +35,7 @@ def test_among_parked_movers_it_arrives_whenever_a_way_exists(seed, moves, share
     way = oracle.distances(blocked | parked, [goal], moves)[start[::-1]]
     assume(math.isfinite(way))
     movers = dict(enumerate((x, y) for y, x in np.argwhere(parked).tolist()))
-    navigator = Navigator(blocked, goal, moves, seed)
+    navigator = Navigator(blocked, goal, moves, seed, collision_system=system)
     assert walk(navigator, start, lambda _: movers, int(4 * way) + 25, sees)[-1] == goal
 
 

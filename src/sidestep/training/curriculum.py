@@ -58,6 +58,10 @@ def _pick(rng: np.random.Generator, shares: dict[str, float]) -> str:
     return str(rng.choice(list(shares), p=list(shares.values())))
 
 
+def _draw_moves(rng: np.random.Generator) -> int:
+    return 8 if rng.random() < 0.1 else 4
+
+
 def _draw_map(kind: str, rng: np.random.Generator) -> Map:
     def whole(least: int, most: int) -> int:
         return int(rng.integers(least, most + 1))
@@ -114,7 +118,7 @@ def draw_solo(value: Value, rng: np.random.Generator) -> Solo:
         "occlusion": kind != "arena" and bool(rng.random() < 0.1),
         "sight": int(rng.choice([3, 4, 5, 7], p=[0.04, 0.04, 0.86, 0.06])),
     }
-    own = OwnWorld(world, movers, habit, 8 if rng.random() < 0.1 else 4, sensing)
+    own = OwnWorld(world, movers, habit, _draw_moves(rng), sensing)
     return own_solo(own, value, rng, persistence=rng.uniform(0.6, 0.9))
 
 
@@ -141,11 +145,11 @@ def draw_self_play(value: Value, rng: np.random.Generator, system: str) -> SelfP
     if system == "strict":
         world = Map(_draw_map(_pick(rng, MEETING_MAPS), rng).blocked[: rng.integers(3, 14), :17])
         region = largest_region(world)
-        count = int(np.clip(region.sum() * rng.uniform(0.03, 0.08), 2, 8))
+        count, moves = int(np.clip(region.sum() * rng.uniform(0.03, 0.08), 2, 8)), 4
     else:
         _, world, region, count = _draw_world(SOFT_MAPS, rng)
-        system = "priority" if rng.random() < 0.15 else system
-    return own_self_play(OwnWorld(world, count, "random", 4, {}, system), value, rng)
+        system, moves = "priority" if rng.random() < 0.15 else system, _draw_moves(rng)
+    return own_self_play(OwnWorld(world, count, "random", moves, {}, system), value, rng)
 
 
 def own_self_play(own: OwnWorld, value: Value, rng: np.random.Generator) -> SelfPlay:

@@ -19,7 +19,8 @@ TURNS_KEPT, REUSE = 4, 2  # each sample is fitted about twice, among those of a 
 SELF_PLAY_SHARE = 0.16  # under `strict`; otherwise it is all self-play
 OWN_SHARE = 0.75  # of the worlds, for a user's own. The rest keep the value sensible elsewhere
 FIRST_RATE, TUNING_RATE, LAST_RATE = 1e-3, 1e-4, 1e-5
-FIRST_DISCOUNT, LAST_DISCOUNT = 0.93, 0.99  # a long horizon from the start diverges
+FIRST_DISCOUNT = 0.93  # a long horizon from the start diverges
+LAST_DISCOUNT = {"strict": 0.99, "soft": 0.97}  # under `strict`, distance discounts as well
 
 
 class Progress(NamedTuple):
@@ -96,7 +97,7 @@ class Learner:
         """The learning rate and the discount, at a share of the way through."""
         first = TUNING_RATE if self._is_tuning else FIRST_RATE
         grown = 1.0 if self._is_tuning else min(4 * share, 1.0)
-        horizon = (1 - FIRST_DISCOUNT) ** (1 - grown) * (1 - LAST_DISCOUNT) ** grown
+        horizon = (1 - FIRST_DISCOUNT) ** (1 - grown) * (1 - LAST_DISCOUNT[self.system]) ** grown
         return LAST_RATE + first * max(1 - share, 0) ** 2, 1 - horizon
 
 

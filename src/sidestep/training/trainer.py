@@ -24,7 +24,7 @@ from sidestep.training.gradients import WEIGHTS
 from sidestep.training.learner import Learner
 from sidestep.world.plugins import Habit
 
-FULL_STEPS = {"strict": 72_000_000, "soft": 24_000_000}
+FULL_STEPS = {"strict": 72_000_000, "soft": 56_000_000}
 TUNING_STEPS = 5_000_000
 MAX_STEPS = 10**11
 MAX_CELLS = 512 * 512  # of a user's map: about a hundred navigators roam copies of it at once

@@ -31,11 +31,13 @@ ROUTE_BONUS = 0.002  # collisions: about the network's error. Among equals, the 
 PATIENCE = 80.0  # steps without progress, after which that price has halved, and noise is 1 step
 LEAST_PRICE = 100.0  # however long it waits
 # What lies farther on counts for less, by this for each cell. A discount by time alone would pay
-# the agent to put off a danger that it must face in any case.
+# the agent to put off a danger that it must face in any case. Where collisions are harmless there
+# is no danger, and this would only make it unwilling to back off.
 FADING = 0.9
 # A move that has been made before without progress is trusted less each time, by this share of
 # the network's figure. It is the frequency rule of Al-Dayaa and Megherbi (2006), and ends cycles.
 DOUBT = 0.1
+HARMLESS_TRIES = 3  # are not counted where collisions do no harm: that is how agents get past
 HOPELESS = 24.0  # times the noise: a move that is further behind is never drawn
 
 POLICY = record_type(
@@ -101,7 +103,8 @@ def _cost_if_made(
 ) -> float:
     delay, collisions = outlook(policy, move)
     learned = delay + price * TRUST * collisions
-    doubt = DOUBT * _frequency(choice, costmap, agent, move) * abs(learned)
+    excused = 0 if policy.system == STRICT else HARMLESS_TRIES
+    doubt = DOUBT * max(_frequency(choice, costmap, agent, move) - excused, 0) * abs(learned)
     bonus = ROUTE_BONUS * choice.collision_price if move == choice.survey.route_move else 0.0
     later = price * policy.forced[move] + learned + doubt - bonus
     return float(choice.survey.regrets[move] + later)
@@ -121,7 +124,7 @@ def _foresee_move(
     add_input(inputs, IN_TURN, 1.0 if policy.system == PRIORITY else 0.0)
     describe_move(policy.scene, choice, costmap, agent, move, inputs)
     policy.delays[move], policy.collisions[move] = evaluate(network, inputs, policy.activations)
-    policy.weights[move] = FADING ** gain_of(choice, move)
+    policy.weights[move] = FADING ** gain_of(choice, move) if policy.system == STRICT else 1.0
 
 
 @inline
