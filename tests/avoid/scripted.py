@@ -22,7 +22,7 @@ def in_square(here, cell):
 
 
 def walk(navigator, start, script, steps=80, sees=in_square):
-    """The agent's cells among movers at `script(step)`, which it may hit only if that is harmless."""
+    """The agent's cells among movers at `script(step)`. Under `strict` it must never hit one."""
     cells = [start]
     for step in range(steps):
         here, now, then = cells[-1], script(step), script(step + 1)

@@ -128,6 +128,16 @@ def test_bad_news_changes_nothing(bad):
     assert not navigator.believed_map.any()
 
 
+def test_going_round_in_a_triangle_is_no_progress():
+    class Circling:
+        def choose(self, situation):
+            return {(1, 2): (-1, -1), (0, 1): (1, 0), (1, 1): (0, 1)}[situation.position]
+
+    navigator = Navigator((9, 9), (8, 8), moves=8, agent=Circling())
+    walk(navigator, (1, 2), lambda _: {0: (4, 0)}, steps=13)
+    assert navigator.parts.choice["stalled"] == 12
+
+
 def test_a_new_goal_keeps_the_tracks_and_the_patience():
     navigator = Navigator(walls("........"), (7, 0))
     for step in range(12):

@@ -7,7 +7,7 @@ import numpy as np
 
 from sidestep.avoid.choice import choose, count_stall, gain_of
 from sidestep.core.cells import cell_at, neighbour
-from sidestep.core.grid import NO_MOVE, REST
+from sidestep.core.grid import MOVE_COST, NO_MOVE, REST
 from sidestep.core.sight import Sight
 from sidestep.jit.kernels import (
     Array,
@@ -94,11 +94,13 @@ class Agent(NamedTuple):
                 choice.stalled, choice.setback = 0, 0.0
             elif tracks.state.told != NO_MOVE:
                 count_stall(choice, costmap, tracks.state)
-            choice.consulted, choice.gain = move == NO_MOVE or _has_company(self, here), 1.0
+            choice.consulted = move == NO_MOVE or _has_company(self, here)
+            choice.gain = MOVE_COST[max(move, REST)]
             if choice.consulted:
                 survey_costs(self.planner, costmap, choice.survey, here, choice.depth)
                 move = choose(self.avoider, choice, self.model, costmap, tracks)
-                choice.gain = gain_of(choice, move)
+                # A move counts by its length, so that a circuit gains nothing.
+                choice.gain = gain_of(choice, move, MOVE_COST[move])
         tracks.state.told = move
         return int(move)
 

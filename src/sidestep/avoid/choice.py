@@ -37,10 +37,10 @@ def choose(avoider: Any, choice: Record, model: Record, costmap: Costmap, tracks
 
 
 @inline
-def gain_of(choice: Record, move: int) -> float:
-    """The ground that a move gains, in cells: from 1 if it is downhill to -1 if it is uphill."""
+def gain_of(choice: Record, move: int, most: float) -> float:
+    """The ground that a move gains, from `-most` to `most`: a toll would pass for many cells."""
     costs = choice.survey.costs
-    return float(min(max(costs[CENTRE] - costs[CENTRE + SPOT_STEP[move]], -1.0), 1.0))
+    return float(min(max(costs[CENTRE] - costs[CENTRE + SPOT_STEP[move]], -most), most))
 
 
 @inline

@@ -124,7 +124,7 @@ def _foresee_move(
     add_input(inputs, IN_TURN, 1.0 if policy.system == PRIORITY else 0.0)
     describe_move(policy.scene, choice, costmap, agent, move, inputs)
     policy.delays[move], policy.collisions[move] = evaluate(network, inputs, policy.activations)
-    policy.weights[move] = FADING ** gain_of(choice, move) if policy.system == STRICT else 1.0
+    policy.weights[move] = FADING ** gain_of(choice, move, 1.0) if policy.system == STRICT else 1.0
 
 
 @inline
