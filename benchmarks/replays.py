@@ -35,7 +35,7 @@ def main() -> None:
     maps = parser.parse_args().data / "movingai"
     large = sidestep.load_map(maps / "16room_000.map")
     cases = [
-        (rooms(47, 31, 5), 60, "errands"),
+        (rooms(47, 31), 60, "errands"),
         (sidestep.load_map(maps / "den520d.map"), 500, "random"),
         (large, 500, "random"),
         (large, 40_000, "random"),

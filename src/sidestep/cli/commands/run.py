@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from sidestep.agent.navigator import Navigator
     from sidestep.simulation.trips import Trip, TripResult
 
-DEMO_MAP, DEMO_MOVERS, DEMO_HABIT = "rooms:47x31:5", 60, "errands"
+DEMO_MAP, DEMO_MOVERS, DEMO_HABIT = "rooms:47x31", 60, "errands"
 DEMO_REPLAY = Path("sidestep-demo.gif")
 
 
