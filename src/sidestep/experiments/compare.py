@@ -15,13 +15,7 @@ from sidestep.core.errors import SidestepError
 from sidestep.core.files import AnyPath, as_path, read_text
 from sidestep.experiments import tables
 from sidestep.experiments.cluster import run_on_cluster
-from sidestep.experiments.database import (
-    DIFFERENCES,
-    SUMMARY,
-    TRIPS,
-    Database,
-    open_database,
-)
+from sidestep.experiments.database import DIFFERENCES, SUMMARY, TRIPS, Database, open_database
 from sidestep.experiments.experiment import Experiment, read_experiment
 from sidestep.experiments.manifest import manifest_of, other_software, read_manifest
 from sidestep.experiments.replay import replay_trip

@@ -4,20 +4,10 @@ import math
 from typing import NamedTuple
 
 from sidestep.core.cells import position_of
-from sidestep.core.grid import (
-    NO_MOVE,
-    REST,
-)
-from sidestep.jit.kernels import (
-    Array,
-    Record,
-    component,
-    new_record,
-)
+from sidestep.core.grid import NO_MOVE, REST
+from sidestep.jit.kernels import Array, Record, component, new_record
 from sidestep.jit.memory import lazy_zeros
-from sidestep.mapping.costmap import (
-    Costmap,
-)
+from sidestep.mapping.costmap import Costmap
 from sidestep.planning.repair import repair
 from sidestep.planning.search import preferred_move, search
 from sidestep.planning.tree import (

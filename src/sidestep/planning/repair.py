@@ -7,24 +7,10 @@ consistent again.
 import numpy as np
 
 from sidestep.core.cells import neighbour
-from sidestep.core.grid import (
-    NO_MOVE,
-    OPPOSITE,
-    REST,
-)
-from sidestep.jit.kernels import (
-    as_index,
-    inline,
-    kernel,
-)
+from sidestep.core.grid import NO_MOVE, OPPOSITE, REST
+from sidestep.jit.kernels import as_index, inline, kernel
 from sidestep.mapping.costmap import LOG_SIZE, WALL, Costmap, can_move, logged_cell
-from sidestep.planning.open_list import (
-    NOWHERE,
-    UNLISTED,
-    first,
-    push,
-    remove,
-)
+from sidestep.planning.open_list import NOWHERE, UNLISTED, first, push, remove
 from sidestep.planning.tree import EXPANDED, NO_WAY, Tree, estimate, restart, step_cost, tree_move
 
 

@@ -20,20 +20,9 @@ from sidestep.core.grid import (
     RIGHT,
     UP,
 )
-from sidestep.jit.kernels import (
-    as_index,
-    inline,
-    kernel,
-)
+from sidestep.jit.kernels import as_index, inline, kernel
 from sidestep.mapping.costmap import Costmap, can_move
-from sidestep.planning.open_list import (
-    NOWHERE,
-    UNLISTED,
-    empty,
-    first,
-    push,
-    remove,
-)
+from sidestep.planning.open_list import NOWHERE, UNLISTED, empty, first, push, remove
 from sidestep.planning.repair import relearn
 from sidestep.planning.tree import (
     EXPANDED,

@@ -8,24 +8,10 @@ from typing import Protocol
 import numpy as np
 
 from sidestep.core.cells import cell_at, position_of
-from sidestep.core.grid import (
-    FIRST_DIAGONAL,
-    MOVE_COUNT,
-    NO_MOVE,
-    REST,
-)
-from sidestep.jit.kernels import (
-    Array,
-    Record,
-    inline,
-    kernel,
-    record_type,
-)
+from sidestep.core.grid import FIRST_DIAGONAL, MOVE_COUNT, NO_MOVE, REST
+from sidestep.jit.kernels import Array, Record, inline, kernel, record_type
 from sidestep.mapping.costmap import PRICED, Costmap, entry_cost
-from sidestep.planning.open_list import (
-    LISTED_FIELDS,
-    OPEN_LIST,
-)
+from sidestep.planning.open_list import LISTED_FIELDS, OPEN_LIST
 
 STRAIGHT, DIAGONAL = 985, 1393  # their ratio is sqrt(2) to within 4e-7
 NO_WAY = 2**60

@@ -9,13 +9,7 @@ from sidestep.core.cells import cells_at, position_of
 from sidestep.core.grid import NO_MOVE, UNSEEN
 from sidestep.jit.kernels import Array, Record, composite, inline, new_record, record_type
 from sidestep.mapping.costmap import Costmap, new_costmap, record_view
-from sidestep.mazes.exploration.explorer import (
-    Briefing,
-    Walker,
-    goal_planner,
-    landing,
-    next_move,
-)
+from sidestep.mazes.exploration.explorer import Briefing, Walker, goal_planner, landing, next_move
 from sidestep.mazes.exploration.proof import TOLERANCE
 from sidestep.mazes.exploration.q_learning import QLearner, greedy_length
 from sidestep.mazes.exploration.replanning import optimistic_length

@@ -13,12 +13,7 @@ from sidestep.jit.kernels import Array
 from sidestep.render.figures import COLOURS, new_figure, series_style
 from sidestep.render.style import INKS
 from sidestep.reproduce.double_action import paper
-from sidestep.reproduce.double_action.analysis import (
-    Measure,
-    mean_steps,
-    published,
-    sum_of_rewards,
-)
+from sidestep.reproduce.double_action.analysis import Measure, mean_steps, published, sum_of_rewards
 from sidestep.reproduce.double_action.situations import Moment
 from sidestep.reproduce.double_action.study import SWEEP, Study, Tallies
 from sidestep.reproduce.double_action.trial import CAUSES
