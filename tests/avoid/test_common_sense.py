@@ -128,14 +128,23 @@ def test_bad_news_changes_nothing(bad):
     assert not navigator.believed_map.any()
 
 
-def test_going_round_in_a_triangle_is_no_progress():
+@pytest.mark.parametrize(
+    ("circuit", "mud"),
+    [
+        ({(1, 2): (-1, -1), (0, 1): (1, 0), (1, 1): (0, 1)}, 1),
+        ({(1, 2): (0, -1), (1, 1): (1, 0), (2, 1): (0, 1), (2, 2): (-1, 0)}, 9),
+    ],
+)
+def test_going_round_in_a_circuit_is_no_progress(circuit, mud):
     class Circling:
         def choose(self, situation):
-            return {(1, 2): (-1, -1), (0, 1): (1, 0), (1, 1): (0, 1)}[situation.position]
+            return circuit[situation.position]
 
-    navigator = Navigator((9, 9), (8, 8), moves=8, agent=Circling())
-    walk(navigator, (1, 2), lambda _: {0: (4, 0)}, steps=13)
-    assert navigator.parts.choice["stalled"] == 12
+    costs = np.ones((9, 9))
+    costs[2, :2] = costs[2, 3:] = costs[3, 2:] = mud
+    navigator = Navigator((9, 9), (1, 8), moves=8, agent=Circling(), costs=costs)
+    walk(navigator, (1, 2), lambda _: {0: (5, 0)}, steps=50)
+    assert navigator.parts.choice["stalled"] >= 40
 
 
 def test_a_new_goal_keeps_the_tracks_and_the_patience():

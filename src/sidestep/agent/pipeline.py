@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sidestep.avoid.choice import choose, count_stall, gain_of
+from sidestep.avoid.choice import choose, count_stall, end_stall, gain_of
 from sidestep.core.cells import cell_at, neighbour
-from sidestep.core.grid import MOVE_COST, NO_MOVE, REST
+from sidestep.core.grid import NO_MOVE, REST
 from sidestep.core.sight import Sight
 from sidestep.jit.kernels import (
     Array,
@@ -71,7 +71,7 @@ class Agent(NamedTuple):
         if forget_map:
             forget_walls(self.costmap)
         aim(self, goals)
-        self.choice.stalled, self.choice.setback = 0, 0.0
+        end_stall(self.choice)
 
     def aim(self, goals: Array) -> None:
         set_goals(self.planner, self.costmap, goals)
@@ -91,16 +91,14 @@ class Agent(NamedTuple):
         if cost_to_go(self.planner, costmap, here) < math.inf:
             move = choice.survey.route_move = route_move(self.planner, costmap, here)
             if move == REST:
-                choice.stalled, choice.setback = 0, 0.0
+                end_stall(choice)
             elif tracks.state.told != NO_MOVE:
                 count_stall(choice, costmap, tracks.state)
-            choice.consulted = move == NO_MOVE or _has_company(self, here)
-            choice.gain = MOVE_COST[max(move, REST)]
+            choice.consulted, choice.gain = move == NO_MOVE or _has_company(self, here), 1.0
             if choice.consulted:
                 survey_costs(self.planner, costmap, choice.survey, here, choice.depth)
                 move = choose(self.avoider, choice, self.model, costmap, tracks)
-                # A move counts by its length, so that a circuit gains nothing.
-                choice.gain = gain_of(choice, move, MOVE_COST[move])
+                choice.gain = gain_of(choice, move)
         tracks.state.told = move
         return int(move)
 

@@ -72,7 +72,14 @@ def _columns(agent: Agent, kinds: int) -> dict[str, Bounds]:
             "paces": (1, MAX_PACE),
             "serial": (0, 2**62),
         },
-        "progress": {"stalled": steps, "setback": (0, LARGE), "gain": (-2, 2), "tried": ANY},
+        "progress": {
+            "stalled": steps,
+            "setback": (0, LARGE),
+            "gain": (-1, 1),
+            "tried": ANY,
+            "advance_count": steps,
+            "advances": ANY,
+        },
         "tracks": {
             "id": ANY,
             "x from_x": across,

@@ -8,7 +8,7 @@ import numpy as np
 from sidestep.core.cells import cell_at
 from sidestep.core.grid import MOVE_COUNT, NO_MOVE, REST
 from sidestep.core.random import draw_below
-from sidestep.jit.kernels import Record, dispatched, inline, record_type
+from sidestep.jit.kernels import Array, Record, dispatched, inline, record_type
 from sidestep.mapping.costmap import Costmap
 from sidestep.planning.survey import CENTRE, SPOT_STEP, SURVEY
 from sidestep.predict.tracks import Tracks
@@ -24,6 +24,8 @@ CHOICE = record_type(
     stalled=np.int64,  # steps since the agent last got nearer its goal than it had been
     setback=np.float64,  # the ground that it has lost since then
     tried=(np.int64, 32),  # a ring of its moves since then, as cell * MOVE_COUNT + move
+    advance_count=np.int64,  # the moves that have seemed to make progress, since it left a goal
+    advances=(np.int64, 32),  # a ring of them, likewise
     gain=np.float64,  # the ground that the move just chosen gains, if it is made
     consulted=np.bool_,  # the avoider chose that move, and `survey` and `values` hold
     values=(np.float64, MOVE_COUNT),  # higher is better, and minus infinity is not possible
@@ -37,21 +39,40 @@ def choose(avoider: Any, choice: Record, model: Record, costmap: Costmap, tracks
 
 
 @inline
-def gain_of(choice: Record, move: int, most: float) -> float:
-    """The ground that a move gains, from `-most` to `most`: a toll would pass for many cells."""
+def gain_of(choice: Record, move: int) -> float:
+    """The ground that a move gains, in cells: from 1 if it is downhill to -1 if it is uphill."""
     costs = choice.survey.costs
-    return float(min(max(costs[CENTRE] - costs[CENTRE + SPOT_STEP[move]], -most), most))
+    return float(min(max(costs[CENTRE] - costs[CENTRE + SPOT_STEP[move]], -1.0), 1.0))
 
 
 @inline
 def count_stall(choice: Record, costmap: Costmap, agent: Record) -> None:
     """Ground is counted a move at a time, so no change of goal or of costs ends a stall."""
     moved = agent.x != agent.from_x or agent.y != agent.from_y
-    left = cell_at(costmap.state, agent.from_x, agent.from_y)
-    choice.tried[choice.stalled % len(choice.tried)] = left * MOVE_COUNT + agent.told
+    step = cell_at(costmap.state, agent.from_x, agent.from_y) * MOVE_COUNT + agent.told
+    choice.tried[choice.stalled % len(choice.tried)] = step
     choice.setback -= choice.gain if moved else 0.0
-    choice.stalled = 0 if choice.setback < -TIE else choice.stalled + 1
+    choice.stalled += 1
+    if choice.setback < -TIE:
+        # A move loses at most 1, so a circuit can seem to gain. Its third lap is no progress.
+        if occurrences(choice.advances, choice.advance_count, step) < 2:
+            choice.stalled = 0
+        choice.advances[choice.advance_count % len(choice.advances)] = step
+        choice.advance_count += 1
     choice.setback = max(choice.setback, 0.0)
+
+
+@inline
+def end_stall(choice: Record) -> None:
+    choice.stalled, choice.setback, choice.advance_count = 0, 0.0, 0
+
+
+@inline
+def occurrences(ring: Array, written: int, step: int) -> int:
+    count = 0
+    for index in range(min(written, len(ring))):
+        count += int(ring[index] == step)
+    return count
 
 
 @inline

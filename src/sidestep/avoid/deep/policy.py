@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from sidestep.avoid.choice import gain_of
+from sidestep.avoid.choice import gain_of, occurrences
 from sidestep.avoid.deep.features import SCENE, add_input, describe_move, set_scene
 from sidestep.avoid.deep.inputs import FORCED, IN_TURN, RISK
 from sidestep.avoid.deep.network import ACTIVATIONS, SPARSE, evaluate
@@ -124,16 +124,14 @@ def _foresee_move(
     add_input(inputs, IN_TURN, 1.0 if policy.system == PRIORITY else 0.0)
     describe_move(policy.scene, choice, costmap, agent, move, inputs)
     policy.delays[move], policy.collisions[move] = evaluate(network, inputs, policy.activations)
-    policy.weights[move] = FADING ** gain_of(choice, move, 1.0) if policy.system == STRICT else 1.0
+    policy.weights[move] = FADING ** gain_of(choice, move) if policy.system == STRICT else 1.0
 
 
 @inline
 def _frequency(choice: Record, costmap: Costmap, agent: Record, move: int) -> int:
     """How often it has made a move from this cell since it last made progress. Rests are free."""
-    step, count = cell_at(costmap.state, agent.x, agent.y) * MOVE_COUNT + move, 0
-    for index in range(min(choice.stalled, len(choice.tried)) if move != REST else 0):
-        count += int(choice.tried[index] == step)
-    return count
+    step = cell_at(costmap.state, agent.x, agent.y) * MOVE_COUNT + move
+    return 0 if move == REST else occurrences(choice.tried, choice.stalled, step)
 
 
 @inline
