@@ -21,8 +21,8 @@ def in_square(here, cell):
     return max(abs(cell[0] - here[0]), abs(cell[1] - here[1])) <= SIGHT
 
 
-def walk(navigator, start, script, steps=80, sees=in_square):
-    """The agent's cells among movers at `script(step)`. Under `strict` it must never hit one."""
+def walk(navigator, start, script, steps=80, sees=in_square, may_push=False):
+    """The agent's cells among movers at `script(step)`. Unless it may push, it must hit none."""
     cells = [start]
     for step in range(steps):
         here, now, then = cells[-1], script(step), script(step + 1)
@@ -31,6 +31,6 @@ def walk(navigator, start, script, steps=80, sees=in_square):
         seen = {i: cell for i, cell in now.items() if sees(here, cell)}
         there = plus(here, navigator.act(here, movers=seen))
         is_refused = any(collide(here, there, now[i], then[i]) for i in now if i in then)
-        assert not (is_refused and navigator.design.is_strict)
+        assert may_push or not is_refused
         cells.append(here if is_refused else there)
     return cells

@@ -36,7 +36,8 @@ def test_among_parked_movers_it_arrives_whenever_a_way_exists(seed, moves, share
     assume(math.isfinite(way))
     movers = dict(enumerate((x, y) for y, x in np.argwhere(parked).tolist()))
     navigator = Navigator(blocked, goal, moves, seed, collision_system=system)
-    assert walk(navigator, start, lambda _: movers, int(4 * way) + 25, sees)[-1] == goal
+    cells = walk(navigator, start, lambda _: movers, int(4 * way) + 25, sees, system == "soft")
+    assert cells[-1] == goal
 
 
 @pytest.mark.parametrize("depth", [3, 6, 9])
