@@ -158,6 +158,15 @@ def test_a_copy_is_true_small_and_independent(duplicate):
     assert drive(original, simulation, 30) == drive(twin, twin_simulation, 30)
 
 
+def test_a_copy_shares_the_shipped_value_and_keeps_what_a_game_added():
+    original = Navigator((5, 5), (4, 4), collision_system="soft")
+    original.inventory = np.full(1000, "sword", object)
+    twin = pickle.loads(pickle.dumps(original))
+    assert twin.value is original.value
+    assert np.shares_memory(twin.arrays[-1], original.arrays[-1])
+    assert twin.inventory.tolist() == ["sword"] * 1000
+
+
 @pytest.mark.parametrize("data", [b"", b"PK", "n.npz", None])
 def test_other_bytes_are_refused(data):
     with pytest.raises(SidestepError, match="saved navigator"):

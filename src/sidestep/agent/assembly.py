@@ -16,6 +16,7 @@ from sidestep.avoid.deep.value import Value
 from sidestep.avoid.pairwise import new_rule
 from sidestep.avoid.q_learning import iterate_values
 from sidestep.core.random import new_stream
+from sidestep.jit.kernels import Array
 from sidestep.mapping.costmap import Costmap
 from sidestep.planning.incremental import blank_planner
 from sidestep.predict.built_in import PredictorState
@@ -52,8 +53,12 @@ def new_store(design: Design, costmap: Costmap, value: Value) -> Store:
     if isinstance(design.agent, str):
         _set_up_avoider(state.avoider, design, impatient=not as_in_the_paper)
     arrays = costmap.flags, costmap.terrain, costmap.traffic, planner.nodes
-    network = int(not design.is_strict)
-    return Store._make([states, *(a[None] for a in arrays), value.networks[network : network + 1]])
+    return Store._make([states, *(a[None] for a in arrays), network_of(design, value)])
+
+
+def network_of(design: Design, value: Value) -> Array:
+    """A view of the one of a value's networks that serves the design's collision system."""
+    return value.networks[:1] if design.is_strict else value.networks[1:]
 
 
 def _set_up_avoider(avoider: AvoiderState, design: Design, impatient: bool) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from sidestep.agent import explanation, storage
-from sidestep.agent.assembly import new_store, own_parts
+from sidestep.agent.assembly import network_of, new_store, own_parts
 from sidestep.agent.design import Design
 from sidestep.agent.observation import Labels, as_cost_changes, as_sightings, as_view, as_world
 from sidestep.agent.pipeline import Agent
@@ -21,16 +21,24 @@ from sidestep.agent.plugins import (
     TrackedMover,
     tracked_movers,
 )
-from sidestep.agent.store import Store, StoredAgent, agent_at, decide_on, scratch, sight_of
+from sidestep.agent.store import (
+    Store,
+    StoredAgent,
+    agent_at,
+    decide_on,
+    scratch,
+    sight_of,
+)
 from sidestep.avoid.deep.value import Value, as_value, shipped_value
 from sidestep.avoid.learning import Learning
 from sidestep.core import checks
+from sidestep.core.archives import Saveable
 from sidestep.core.cells import cell_at
-from sidestep.core.copying import CopiesDeeply
 from sidestep.core.errors import SidestepError, Unreachable
-from sidestep.core.files import AnyPath, as_path, atomic_write
+from sidestep.core.files import AnyPath
 from sidestep.core.grid import BLOCKED, MOVES, NO_MOVE, Cell, Move
 from sidestep.core.map import Map
+from sidestep.core.pickling import PicklesCompactly
 from sidestep.core.sight import Sighting
 from sidestep.jit.kernels import Array, in_python
 from sidestep.jit.records import Rows
@@ -39,11 +47,9 @@ from sidestep.planning.nearest import nearest_reachable
 
 Goals = Cell | Collection[Cell]
 MAX_FORECAST = 256  # steps
-_OWN = {"design", "value", "size", "was_given_map", "labels", "on_first_step", "arrays"}
-_OWN |= {"own_parts", "_goals", "_walled_off_at"}
 
 
-class Navigator(CopiesDeeply):
+class Navigator(PicklesCompactly, Saveable):
     """Crosses a grid to its goal: it maps the walls, replans, and avoids movers.
 
     Args:
@@ -90,7 +96,7 @@ class Navigator(CopiesDeeply):
         costmap = new_costmap(self.size, self.design.moves, known, terrain)
         self.arrays = tuple(new_store(self.design, costmap, self.value))
         self.own_parts = own_parts(self.design, self.labels)
-        self._note_given_map(known is not None)
+        self._states["switches"]["was_given_map"][0] = known is not None
         self.reset(goal)
 
     def act(
@@ -155,54 +161,41 @@ class Navigator(CopiesDeeply):
             self._require_costs_to_count()
         record_costs(self.parts.costmap, cells, costs)
 
-    def save(self, path: AnyPath) -> None:
-        """Write all that it knows to an `.npz` file, atomically."""
-        data = self.to_bytes()
-        with atomic_write(path) as file:
-            file.write(data)
-
     def to_bytes(self) -> bytes:
-        """What `save` would write, for a save file of your own."""
+        """All that it knows, so that a loaded navigator continues exactly as this one would."""
         if self.own_parts:
             raise SidestepError(
                 "a navigator with a part of your own cannot be saved: it would lose it"
             )
-        return self._pack(self.design, self.value)
+        flags = self.was_given_map, self.on_first_step
+        header = storage.Header(self.size, self._goals, self.design, self.labels, *flags)
+        return storage.pack(header, self.value, self.parts)
 
     @classmethod
-    def load(cls, path: AnyPath) -> Self:
-        """A navigator that continues exactly as the saved one would."""
-        return cls.__new__(cls)._unpack(as_path(path))
+    def _read(cls, source: AnyPath | bytes) -> Self:
+        with storage.opened(source) as saved:
+            header, navigator = saved.header, cls.__new__(cls)  # a subclass has other arguments
+            settings = {f.name: getattr(header.design, f.name) for f in dataclasses.fields(Design)}
+            Navigator.__init__(navigator, header.size, header.goals, value=saved.value, **settings)
+            navigator.labels, navigator.on_first_step = header.labels, header.on_first_step
+            navigator._states["switches"]["was_given_map"][0] = header.was_given_map
+            saved.restore(navigator.parts)
+        return navigator
 
-    @classmethod
-    def from_bytes(cls, data: bytes) -> Self:
-        """As `load`, from what `to_bytes` gave."""
-        if not isinstance(data, bytes | bytearray | memoryview):
-            raise SidestepError(f"expected the bytes of a saved navigator, not {type(data)}")
-        return cls.__new__(cls)._unpack(bytes(data))
+    def __getstate__(self) -> dict[str, Any]:
+        """Without the shipped value, which is large, and which every copy can share."""
+        state = super().__getstate__()
+        value = None if self.value is shipped_value() else self.value
+        return state | {"value": value, "arrays": state["arrays"][:-1]}
 
-    def __getstate__(self) -> tuple[bytes, dict[str, Any], dict[str, Any]]:
-        """Its saved form, the objects that it was given, and attributes that others added."""
-        stand_ins: dict[str, Any] = {"agent": "blind", "predictor": "uniform", "explorer": "replan"}
-        given = {name: getattr(self.design, name) for name in stand_ins}
-        given = {name: part for name, part in given.items() if not isinstance(part, str)}
-        design = dataclasses.replace(self.design, **{name: stand_ins[name] for name in given})
-        given["value"] = None if self.value is shipped_value() else self.value
-        others = {name: value for name, value in vars(self).items() if name not in _OWN}
-        return self._pack(design, shipped_value()), given, others
-
-    def __setstate__(self, state: tuple[bytes, dict[str, Any], dict[str, Any]]) -> None:
-        self._unpack(state[0], **state[1])
-        vars(self).update(state[2])
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, value=as_value(state["value"]))
+        self.arrays += (network_of(self.design, self.value),)
 
     @property
     def parts(self) -> Agent:
         """Its parts, as views of its own memory."""
-        return self._built_in_parts._replace(**self.own_parts)
-
-    @property
-    def _built_in_parts(self) -> Agent:
-        return in_python(agent_at)(self.arrays, scratch.arrays, 0)
+        return in_python(agent_at)(self.arrays, scratch.arrays, 0)._replace(**self.own_parts)
 
     @property
     def stored(self) -> StoredAgent:
@@ -212,6 +205,10 @@ class Navigator(CopiesDeeply):
     @property
     def _agent(self) -> Agent | StoredAgent:
         return self.parts if self.own_parts else self.stored
+
+    @property
+    def was_given_map(self) -> bool:
+        return bool(self._states["switches"]["was_given_map"][0])
 
     @property
     def goals(self) -> tuple[Cell, ...]:
@@ -254,15 +251,20 @@ class Navigator(CopiesDeeply):
         return tracked_movers(parts.costmap, parts.tracks, self.labels)
 
     @property
+    def _states(self) -> Any:
+        """Its one row of `AgentState`. A field is ten times as quick to reach before the row."""
+        return self.arrays[0]
+
+    @property
     def _openings(self) -> int:
-        return int(self.arrays[0][0]["costmap"]["openings"])
+        return int(self._states["costmap"]["openings"][0])
 
     def _as_goals(self, goal: Goals, knows_walls: bool) -> tuple[Cell, ...]:
-        goals, flags = checks.as_goals(goal, self.size), Store._make(self.arrays).flags[0]
-        for x, y in () if self.design.nearest else goals:
-            if flags[(y + 1) * (self.size[0] + 2) + x + 1] & (WALL if knows_walls else SHUT):
+        goals = checks.as_goals(goal, self.size)
+        for cell in () if self.design.nearest else goals:
+            if self._flags_at(cell) & (WALL if knows_walls else SHUT):
                 try:  # for its message, which tells if x and y seem swapped
-                    checks.as_cell((x, y), "goal", self.size, self.believed_map == BLOCKED)
+                    checks.as_cell(cell, "goal", self.size, self.believed_map == BLOCKED)
                 except SidestepError as error:
                     raise Unreachable(str(error)) from None
         return goals
@@ -289,29 +291,12 @@ class Navigator(CopiesDeeply):
         finally:
             parts.switches.has_observed = False
 
-    def _pack(self, design: Design, value: Value) -> bytes:
-        flags = self.was_given_map, self.on_first_step
-        header = storage.Header(self.size, self._goals, design, self.labels, *flags)
-        return storage.pack(header, value, self._built_in_parts)
-
-    def _unpack(self, source: AnyPath | bytes, **given: Any) -> Self:
-        with storage.opened(source) as saved:
-            header = saved.header
-            settings = {f.name: getattr(header.design, f.name) for f in dataclasses.fields(Design)}
-            settings |= {"value": saved.value} | given
-            Navigator.__init__(self, header.size, header.goals, **settings)
-            vars(self.labels).update(vars(header.labels))  # a part of one's own shares them
-            self._note_given_map(header.was_given_map)
-            self.on_first_step = header.on_first_step
-            saved.restore(self._built_in_parts)
-        return self
-
-    def _note_given_map(self, was_given: bool) -> None:
-        self.was_given_map = self.arrays[0][0]["switches"]["was_given_map"] = was_given
+    def _flags_at(self, cell: Cell) -> int:
+        flags = Store._make(self.arrays).flags[0]
+        return int(flags[in_python(cell_at)(self._states["costmap"][0], *cell)])
 
     def _require_free(self, start: Cell) -> None:
-        costmap = self.parts.costmap
-        if costmap.flags[in_python(cell_at)(costmap.state, *start)] & WALL:
+        if self._flags_at(start) & WALL:
             checks.as_cell(start, "start", self.size, self.believed_map == BLOCKED)
 
     def _require_costs_to_count(self) -> None:

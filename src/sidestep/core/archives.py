@@ -5,22 +5,56 @@ import json
 import math
 import zipfile
 import zlib
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 from tokenize import TokenError
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from sidestep.core import checks
 from sidestep.core.errors import SidestepError, file_error
-from sidestep.core.files import AnyPath, atomic_write, read_bytes
+from sidestep.core.files import AnyPath, as_path, atomic_write, read_bytes
 
 MAX_HEADER_BYTES = 2**22
 # The zip file fails in one of these ways, or NumPy does, as it reads an array's header as Python.
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, SyntaxError, TokenError)
 _MISFITS = (AttributeError, KeyError, OverflowError, TypeError, ValueError)
+
+
+class Saveable(ABC):
+    """An object that is kept as an archive: in a file, or as bytes within a user's own file."""
+
+    @abstractmethod
+    def to_bytes(self) -> bytes:
+        """What `save` would write."""
+
+    def save(self, path: AnyPath) -> None:
+        """Write it to an `.npz` file, atomically."""
+        data = self.to_bytes()
+        with atomic_write(path) as file:
+            file.write(data)
+
+    @classmethod
+    def load(cls, path: AnyPath) -> Self:
+        """Open a file that `save` wrote, in this release or an earlier one."""
+        return cls._read(as_path(path))
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        """As `load`, from what `to_bytes` gave."""
+        if not isinstance(data, bytes | bytearray | memoryview):
+            raise SidestepError(
+                f"expected the bytes of a saved {cls.__name__.lower()}, not {type(data).__name__}"
+            )
+        return cls._read(bytes(data))
+
+    @classmethod
+    @abstractmethod
+    def _read(cls, source: Path | bytes) -> Self: ...
 
 
 class Archive:

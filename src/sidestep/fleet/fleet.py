@@ -11,19 +11,19 @@ from scipy.spatial import KDTree
 
 from sidestep.agent.observation import Labels, as_cost_changes, as_sightings, as_world
 from sidestep.core import checks, rows
-from sidestep.core.archives import pack_archive
+from sidestep.core.archives import Saveable, pack_archive
 from sidestep.core.cells import cells_at, positions_of
 from sidestep.core.errors import SidestepError
-from sidestep.core.files import AnyPath, atomic_write
+from sidestep.core.files import AnyPath
 from sidestep.core.grid import MOVES, Cell, Move
 from sidestep.core.limits import MAX_AGENTS, MAX_FLEET_CELLS, MAX_FLEET_MOVERS
 from sidestep.core.map import Map
+from sidestep.core.pickling import PicklesCompactly
 from sidestep.fleet import inputs, storage
 from sidestep.fleet.constants import FUTURES, HORIZON
 from sidestep.fleet.floor import new_floor, poses_of, states_at, travel_graph
 from sidestep.fleet.moves.planner import Planner
 from sidestep.fleet.moves.window import NOBODY
-from sidestep.fleet.pickling import PicklesCompactly
 from sidestep.fleet.pooling import record_views
 from sidestep.fleet.routing.flow import count_movers
 from sidestep.fleet.waits import MOVER, MOVING, REASONS, Wait, explain_waits, held_up
@@ -38,7 +38,7 @@ _STEPS = np.array(MOVES)
 ByAgent = ArrayLike | Mapping[Any, Any] | Collection[Any]
 
 
-class Fleet(PicklesCompactly):
+class Fleet(PicklesCompactly, Saveable):
     """Moves many agents to their goals, never into one another, and round movers.
 
     Args:
@@ -247,21 +247,6 @@ class Fleet(PicklesCompactly):
         header |= {"format": storage.FORMAT, "version": storage.VERSION}
         arrays = storage.arrays_of(self._planner, self._lookout.model, self._one_way)
         return pack_archive(header | {"kinds": self._labels.kinds[1:]}, arrays)
-
-    def save(self, path: AnyPath) -> None:
-        """Write `to_bytes` to a file."""
-        with atomic_write(path) as file:
-            file.write(self.to_bytes())
-
-    @classmethod
-    def load(cls, path: AnyPath) -> Self:
-        return cls._read(path)
-
-    @classmethod
-    def from_bytes(cls, data: bytes) -> Self:
-        if not isinstance(data, bytes | bytearray | memoryview):
-            raise SidestepError(f"a saved fleet is bytes, not {type(data).__name__}")
-        return cls._read(bytes(data))
 
     @classmethod
     def _read(cls, source: AnyPath | bytes) -> Self:

@@ -9,9 +9,9 @@ from typing import Any, Self
 import numpy as np
 
 from sidestep.avoid.deep.network import Network
-from sidestep.core.archives import Archive, pack_archive, read_archive
+from sidestep.core.archives import Archive, Saveable, pack_archive, read_archive
 from sidestep.core.errors import SidestepError
-from sidestep.core.files import AnyPath, as_path, atomic_write
+from sidestep.core.files import AnyPath
 from sidestep.jit.kernels import Array
 
 FORMAT, VERSION = "sidestep-value", 1
@@ -20,7 +20,7 @@ SHIPPED = Path(__file__).with_name("value.npz")
 
 
 @dataclass(frozen=True, eq=False)
-class Value:
+class Value(Saveable):
     """What `sidestep train` makes. Give it, or its file's path, to a `Navigator` as `value`.
 
     Attributes:
@@ -32,23 +32,9 @@ class Value:
     training: Mapping[str, Any]
 
     @classmethod
-    def load(cls, path: AnyPath) -> Self:
-        return cls._read(as_path(path))
-
-    @classmethod
-    def from_bytes(cls, data: bytes) -> Self:
-        if not isinstance(data, bytes | bytearray | memoryview):
-            raise SidestepError(f"expected the bytes of a saved value, not {type(data)}")
-        return cls._read(bytes(data))
-
-    @classmethod
     def _read(cls, source: Path | bytes) -> Self:
         with read_archive(source, FORMAT, VERSION, "a file from `sidestep train`") as archive:
             return cls.from_archive(archive, archive.header["training"])
-
-    def save(self, path: AnyPath) -> None:
-        with atomic_write(path) as file:
-            file.write(self.to_bytes())
 
     def to_bytes(self) -> bytes:
         header = {"format": FORMAT, "version": VERSION, "training": self.training}

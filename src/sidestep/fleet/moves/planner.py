@@ -3,6 +3,7 @@
 import numpy as np
 
 from sidestep.core.cells import cells_at, positions_of
+from sidestep.core.pickling import PicklesCompactly
 from sidestep.fleet.constants import (
     DEPTH,
     FILLING,
@@ -26,7 +27,6 @@ from sidestep.fleet.moves.retiming import advance
 from sidestep.fleet.moves.rollouts import roll_out
 from sidestep.fleet.moves.stalls import give_orders, note_stalls
 from sidestep.fleet.moves.window import Member, Step, new_window
-from sidestep.fleet.pickling import PicklesCompactly
 from sidestep.fleet.roster import regrouped
 from sidestep.fleet.routing.reduced_costs import CURRENT
 from sidestep.fleet.routing.router import UNLIMITED, new_router, reroute, set_legs

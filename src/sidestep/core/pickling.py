@@ -13,16 +13,20 @@ PAGE = 4096  # bytes
 
 
 class PicklesCompactly(CopiesDeeply):
-    """Of the arrays among its attributes and their named tuples, only written pages are copied."""
+    """Of the arrays among its attributes and their tuples, only written pages are copied."""
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: _packed(value) for name, value in vars(self).items()}
 
 
 def _packed(value: Any) -> Any:
+    """What to pickle in place of a value. It is unpickled as the value itself."""
+    if type(value) is tuple:
+        return tuple(map(_packed, value))
     if isinstance(value, tuple) and hasattr(value, "_make"):
         return value._make(map(_packed, value))
-    return _Pages(value) if isinstance(value, np.ndarray) and value.nbytes > PAGE else value
+    is_plain = type(value) is np.ndarray and not value.dtype.hasobject
+    return _Pages(value) if is_plain and value.nbytes > PAGE else value
 
 
 class _Pages:
