@@ -12,7 +12,15 @@ from sidestep.core.replay import GridReplay, GridStep
 from sidestep.render import markup, save_replay, show
 from sidestep.render.scenes import grid
 from sidestep.render.style import rgb
-from tests.render.trips import cart_trip, crowd_trip, eventful_trip, fleet_run, grid_trip, maze_trip
+from tests.render.trips import (
+    cart_trip,
+    crowd_trip,
+    eventful_trip,
+    fleet_run,
+    grid_trip,
+    maze_trip,
+    shifts,
+)
 
 playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect
@@ -447,3 +455,21 @@ def test_two_fleets_play_side_by_side(page, watch):
     )
     left, right = (card.bounding_box() for card in page.locator("section").all())
     assert left["x"] + left["width"] <= right["x"]
+
+
+def test_named_agents_come_and_go_and_are_chosen_from_a_list(page, watch):
+    watch(shifts())
+    words, canvas = page.locator("#cards .agent"), page.locator("canvas.both")
+    expect(words).to_have_text("Agent 7 is away")
+    assert_shows(canvas, {(6, 5): "free", (1, 1): "free"}, (12, 8))
+    for _ in range(3):
+        page.keyboard.press("ArrowRight")
+    expect(words).to_contain_text("going to job crate, bound for (9, 1): waiting for agent <ann>")
+    page.select_option("#agent", label="<ann>")
+    expect(words).to_contain_text("Agent <ann> at (3, 1), facing right")
+    page.keyboard.press("ArrowRight")
+    expect(page.locator(".note")).to_have_text(
+        "Agent <ann> tried to go right and collided with agent 7"
+    )
+    page.keyboard.press("ArrowRight")
+    expect(words).to_have_text("Agent <ann> is away")

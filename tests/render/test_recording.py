@@ -17,7 +17,7 @@ from sidestep.mazes.exploration.replay import replay_of
 from sidestep.render import save_replay, show
 from sidestep.render.output import scenes_of
 from sidestep.world.generators import maze
-from tests.render.trips import cart_trip, fleet_run, grid_trip
+from tests.render.trips import cart_trip, fleet_run, grid_trip, shifts
 
 cells = st.lists(st.tuples(st.integers(0, 1), st.sampled_from([0, 32767])), max_size=4)
 
@@ -172,3 +172,27 @@ def test_any_step_is_drawn_or_refused_whole(tmp_path, kind, data):
     else:
         save_replay(replay, tmp_path / "trip.png")
         assert (tmp_path / "trip.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_named_agent_is_drawn_only_while_it_is_there():
+    (scene,) = scenes_of(shifts())
+    present = scene.tables["agents"]["present"].reshape(8, 2).T.tolist()
+    assert present == [[0, 1, 1, 1, 1, 0, 0, 0], [0, 0, 0, 1, 1, 1, 1, 1]]
+    assert (scene.title, scene.chosen, scene.notes[5]) == ("A fleet of 2", 1, "1 standing still")
+
+
+@pytest.mark.parametrize(
+    ("step", "cause"),
+    [
+        (FleetStep([(1, 1, 0), (2, 2, 0)]), "names at every step"),
+        (FleetStep({"new": (1, 1, 0)}, goals={"<ann>": (2, 2)}), "goals names '<ann>', who is not"),
+        (FleetStep({"new": (1, 1, 0)}, waits={"new": ("agent", 1)}), "waits names 1, who is not"),
+        (FleetStep({"new": (1, 1, 0)}, goals=[(2, 2)]), "goals must be a dict"),
+        (FleetStep({"<ann>": (1, 1), 7: (2, 2)}), "positions must be"),
+    ],
+)
+def test_a_bad_step_of_named_agents_adds_nothing(step, cause):
+    replay = shifts()
+    with pytest.raises(SidestepError, match=cause):
+        replay.record(step)
+    assert (len(replay.frames), list(replay.names)) == (8, ["<ann>", 7])

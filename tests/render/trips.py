@@ -156,3 +156,23 @@ def fleet_run(size=(12, 8), title="<b>four</b>"):
             )
         )
     return replay
+
+
+def shifts():
+    """Nobody at first. "<ann>" drives along row 1 at steps 1 to 4, and 7 waits from step 3 on."""
+    replay = FleetReplay(Map(np.zeros((8, 12), bool)), followed=7)
+    for step in range(8):
+        poses = {7: (6, 5, 1)} if step >= 3 else {}
+        poses |= {"<ann>": (step, 1, 0)} if 1 <= step <= 4 else {}
+        both = len(poses) == 2
+        replay.record(
+            FleetStep(
+                poses,
+                dict.fromkeys(poses, (9, 1)),
+                {name: (name != 7, 0, 0) for name in poses},
+                waits={7: ("agent", "<ann>")} if both else {},
+                collisions={"<ann>": 7} if step == 4 else {},
+                jobs={7: "crate"} if step >= 3 else {},
+            )
+        )
+    return replay

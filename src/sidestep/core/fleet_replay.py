@@ -2,7 +2,7 @@
 
 import reprlib
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from sidestep.core import checks, rows
 from sidestep.core.errors import SidestepError
+from sidestep.core.fleet_names import as_wait, by_number, items_of
 from sidestep.core.frames import NOTHING_SEEN, Belief, ReplayBase, Rows, as_reason, cell_table
 from sidestep.core.grid import MOVES, Cell, Move
 from sidestep.core.map import Map, as_map
@@ -19,20 +20,20 @@ MAX_BODY_STEPS = 10_000_000  # agents and movers, times steps
 NONE = -1  # in place of a cell's x and y, a job's number or an agent's
 MOVER, WALL = -2, -3  # in place of another agent's number
 
-Other = int | Cell | None  # an agent's number, or a mover's cell
-
 
 @dataclass(frozen=True)
 class FleetStep:
     """One moment of a fleet's run: where everyone is, and what comes of its moves from there.
+
+    If agents have names, whatever is given for each agent is a dict by name, as `Fleet`'s are.
 
     Attributes:
         positions: A row of `(x, y)`, or of `(x, y, heading)`, for each agent.
         goals, next_goals: An `(x, y)` or None for each, as `Fleet.act` takes them.
         moves: What `Fleet.act` returned.
         waits: `{agent: (reason, blocker)}`, as `Fleet.waits` is. A reason may be any words.
-        collisions: For each agent whose move ended in one: the other agent's number, the
-            mover's cell, "wall", or None if that is not known.
+        collisions: For each agent whose move ended in one: the other agent, the mover's
+            cell, "wall", or None if that is not known.
         jobs: For each agent, its job's name or None, as `Dispatcher.assigned` is.
         begun: For each agent, whether it has made its job's first stop.
         movers: The true `(x, y)` of every mover.
@@ -41,13 +42,13 @@ class FleetStep:
         done: The jobs finished so far, or without jobs the goals reached.
     """
 
-    positions: ArrayLike
+    positions: Any
     goals: Any = None
-    moves: ArrayLike | None = None
-    waits: Mapping[int, tuple[str, Any]] = field(default_factory=dict)
-    collisions: Mapping[int, Other | str] = field(default_factory=dict)
-    jobs: Sequence[Hashable] | None = None
-    begun: ArrayLike | None = None
+    moves: Any = None
+    waits: Mapping[Any, tuple[str, Any]] = field(default_factory=dict)
+    collisions: Mapping[Any, Any] = field(default_factory=dict)
+    jobs: Any = None
+    begun: Any = None
     next_goals: Any = None
     movers: ArrayLike = ()
     in_sight: ArrayLike | None = None
@@ -59,6 +60,7 @@ class FleetFrame(NamedTuple):
     """A `FleetStep` read back as tables of whole numbers."""
 
     poses: Rows  # (x, y) or (x, y, heading)
+    present: Rows  # false for a named agent that is away
     goals: Rows  # (x, y)
     next_goals: Rows  # (x, y)
     jobs: Rows  # an index into the replay's `jobs`
@@ -72,14 +74,14 @@ class FleetFrame(NamedTuple):
 
 @dataclass(eq=False)
 class FleetReplay(ReplayBase):
-    """A run of numbered agents. One of n steps has n + 1 frames.
+    """A run of n steps has n + 1 frames. Its agents are numbered, or are named and come and go.
 
     Attributes:
         known: Whether the fleet was given the map.
         costs, one_way: As `Fleet` takes them.
         followed: The agent that the player follows at first, if any.
         outcome: Why the run ended, in a few words.
-        jobs, reasons: The number of each that has been recorded.
+        names, jobs, reasons: The number of each that has been recorded.
     """
 
     map: Map
@@ -87,9 +89,10 @@ class FleetReplay(ReplayBase):
     known: bool = True
     costs: ArrayLike | None = field(default=None, repr=False)
     one_way: Mapping[Cell, Move] = field(default_factory=dict, repr=False)
-    followed: int | None = None
+    followed: Hashable = None
     outcome: str = ""
     frames: list[FleetFrame] = field(default_factory=list, init=False, repr=False)
+    names: dict[Hashable, int] = field(default_factory=dict, init=False, repr=False)
     jobs: dict[str, int] = field(default_factory=dict, init=False, repr=False)
     reasons: dict[str, int] = field(default_factory=dict, init=False, repr=False)
 
@@ -100,19 +103,30 @@ class FleetReplay(ReplayBase):
             checks.as_cell(cell, "a one-way cell", self.map.size): MOVES[
                 checks.move_number(arrow, f"the arrow of {cell}")
             ]
-            for cell, arrow in _items(self.one_way or {}, "one_way")
+            for cell, arrow in items_of(self.one_way or {}, "one_way")
         }
         self._belief = Belief(self.map, self.known)
 
     def record(self, step: FleetStep) -> None:
         """Add a step. Bad input raises, and adds nothing."""
-        poses, movers = self._poses(step.positions), cell_table(step.movers, "movers")
+        names, present, is_named = self.names, None, isinstance(step.positions, Mapping)
+        if self.frames and is_named != bool(names or not len(self.frames[0].poses)):
+            raise SidestepError("agents must have names at every step, or at none")
+        if is_named:
+            names = {name: row for row, name in enumerate({**names, **step.positions})}
+            present = [name in step.positions for name in names]
+            last_poses = self.frames[-1].poses.tolist() if self.frames else []
+            step = replace(step, **by_number(step, names, last_poses))
+        is_empty = is_named and not names  # nobody has come yet
+        poses = np.zeros((0, 2), np.int16) if is_empty else self._poses(step.positions, is_named)
+        movers = cell_table(step.movers, "movers")
         agents = len(poses)
         require_room(len(self.frames), agents + len(movers))
         in_sight = _flags(step.in_sight, "in_sight", len(movers), default=True)
         done = None if step.done is None else checks.whole_number(step.done, "done", 0, 2**62)
         frame = FleetFrame(
             poses,
+            _flags(present, "present", agents, default=True),
             self._goals(step.goals, "goal", agents),
             self._goals(step.next_goals, "next goal", agents),
             self._jobs(step.jobs, agents),
@@ -124,10 +138,12 @@ class FleetReplay(ReplayBase):
             done,
         )
         self.frames.append(frame)
+        self.names = names
 
-    def _poses(self, positions: ArrayLike) -> Rows:
+    def _poses(self, positions: ArrayLike, is_named: bool) -> Rows:
         table = checks.whole_array(positions, "positions")
-        shape = self.frames[0].poses.shape if self.frames else table.shape
+        last = self.frames[-1].poses if self.frames and len(self.frames[-1].poses) else table
+        shape = (len(table), *last.shape[1:]) if is_named else last.shape
         is_whole = table.dtype.kind in "iu" and table.size > 0
         if table.shape != shape or shape[1:] not in ((2,), (3,)) or not is_whole:
             raise SidestepError(
@@ -160,11 +176,10 @@ class FleetReplay(ReplayBase):
 
     def _waits(self, waits: Mapping[int, tuple[str, Any]], poses: Rows) -> Rows:
         table = []
-        for agent, wait in _items(waits, "waits"):
-            if not isinstance(wait, tuple | list) or len(wait) != 2:
-                raise SidestepError(f"a wait must be (reason, blocker), not {reprlib.repr(wait)}")
-            reason = _number(self.reasons, as_reason(wait[0]))
-            table.append((_agent(agent, poses), reason, *_other(wait[1], poses)))
+        for agent, wait in items_of(waits, "waits"):
+            words, other = as_wait(wait)
+            reason = _number(self.reasons, as_reason(words))
+            table.append((_agent(agent, poses), reason, *_other(other, poses)))
         return _placed(table, 5, poses)
 
     def _news(self, believed_map: ArrayLike | None) -> Rows:
@@ -178,7 +193,7 @@ class FleetReplay(ReplayBase):
 
 
 def require_room(steps: int, bodies: int) -> None:
-    if steps > (most := MAX_BODY_STEPS // bodies):
+    if steps > (most := MAX_BODY_STEPS // max(bodies, 1)):
         raise SidestepError(f"a replay of so many agents and movers holds at most {most:,} steps")
 
 
@@ -187,7 +202,7 @@ def _collisions(step: FleetStep, poses: Rows) -> Rows:
     if moves.shape != poses.shape:
         raise SidestepError(f"moves must have the shape of positions, {poses.shape}")
     table = []
-    for number, other in _items(step.collisions, "collisions"):
+    for number, other in items_of(step.collisions, "collisions"):
         agent = _agent(number, poses)
         move = MOVES[checks.move_number(moves[agent, :2], f"agent {agent}'s move")]
         is_wall = isinstance(other, str) and other == "wall"
@@ -224,12 +239,6 @@ def _flags(flags: ArrayLike | None, name: str, count: int, default: bool) -> Row
     if array.shape != (count,) or array.dtype.kind not in "biuf":
         raise SidestepError(f"{name} must be {count} flags, not {reprlib.repr(flags)}")
     return array.astype(bool)
-
-
-def _items(mapping: Any, name: str) -> Any:
-    if not isinstance(mapping, Mapping):
-        raise SidestepError(f"{name} must be a dict, not {reprlib.repr(mapping)}")
-    return mapping.items()
 
 
 def _number(numbers: dict[str, int], name: str) -> int:

@@ -5,7 +5,6 @@ A trip of n moves has n + 1 steps, the last of which has no move.
 """
 
 import reprlib
-import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -25,11 +24,11 @@ from sidestep.core.frames import (
     number_table,
 )
 from sidestep.core.grid import UNSEEN, Cell, Move, Point
+from sidestep.core.grid_frames import CERTAIN, COLUMNS, GridFrame, PackedFrames
 from sidestep.core.map import Map, as_map, cell_size_of
 from sidestep.core.occupancy import OccupancyMap
 from sidestep.core.terrain import as_costs
 
-CERTAIN = 10_000  # a chance of 1, in the whole numbers that frames hold
 WALL, SOMETHING = "a wall", "something"  # what a robot touched, if not a person
 _SCAN_STRIDE = 2  # every return would only make the file larger
 _FARTHEST = 1e7  # metres from a replay's origin: as centimetres, they fit 32 bits
@@ -66,23 +65,6 @@ class GridStep:
     reason: str = ""
 
 
-class GridFrame(NamedTuple):
-    """A `GridStep` read back as tables of whole numbers."""
-
-    movers: Rows  # (x, y)
-    in_sight: Rows  # (x, y)
-    plan: Rows  # (x, y)
-    forecast: Rows  # (x, y, steps ahead, chance out of CERTAIN)
-    seen: Rows  # (x, y, state), only where the belief changed
-    move: Rows  # (dx, dy), in one row or none
-    risk: Rows  # (dx, dy, chance out of CERTAIN)
-    hit: Rows  # (x, y) of the mover that it collided with
-
-
-_COLUMNS = (2, 2, 2, 4, 3, 2, 3, 2)  # of each table in a GridFrame
-_NO_CELLS: Rows = np.empty((0, 2), np.int16)
-
-
 @dataclass(eq=False)
 class GridReplay(ReplayBase):
     """A trip across a grid or a thin-walled maze.
@@ -116,22 +98,13 @@ class GridReplay(ReplayBase):
         self.goals = checks.as_goals(self.goals, self.map.size)
         self.costs = None if self.costs is None else as_costs(self.costs, self.map.size)
         self._belief = Belief(self.map, self.known)
-        self._packed: list[bytes] = []
-        self._movers = self._plan = _NO_CELLS
+        self._frames = PackedFrames()
 
     def record(self, step: GridStep) -> None:
-        """Add a step. Only what changed since the last one is kept, compressed."""
+        """Add a step. Bad input raises, and adds nothing."""
         position, frame = checks.as_cell(step.position, "position", self.map.size), _frame(step)
-        movers, plan, reason = frame.movers, frame.plan, as_reason(step.reason)
-        kept = _shared_tail(plan, self._plan)
-        changes = frame._replace(
-            movers=movers - self._movers if len(movers) == len(self._movers) else movers,
-            plan=plan[: len(plan) - kept],
-            seen=self._belief.news_in_rows(frame.seen),
-        )
-        header = np.array([kept, *map(len, changes)], np.int32)
-        self._packed.append(zlib.compress(b"".join(t.tobytes() for t in (header, *changes)), 1))
-        self._movers, self._plan = movers, plan
+        reason = as_reason(step.reason)
+        self._frames.append(frame._replace(seen=self._belief.news_in_rows(frame.seen)))
         if step.collided:
             self.collisions.append(len(self.walk))
         self.walk.append(position)
@@ -139,19 +112,7 @@ class GridReplay(ReplayBase):
 
     def frames(self) -> Iterator[GridFrame]:
         """Every step, from the first."""
-        movers = plan = _NO_CELLS
-        for packed in self._packed:
-            content = zlib.decompress(packed)
-            header = np.frombuffer(content, np.int32, 1 + len(_COLUMNS))
-            kept, *lengths = header.tolist()
-            tables, offset = [], header.nbytes
-            for shape in zip(lengths, _COLUMNS, strict=True):
-                tables.append(np.ndarray(shape, np.int16, content, offset))
-                offset += tables[-1].nbytes
-            changes = GridFrame(*tables)
-            movers = changes.movers + (movers if len(movers) == len(changes.movers) else 0)
-            plan = np.concatenate([changes.plan, plan[len(plan) - kept :]])
-            yield changes._replace(movers=movers, plan=plan)
+        return iter(self._frames)
 
 
 @dataclass(frozen=True)
@@ -341,13 +302,6 @@ def _angle(radians: float | None, name: str) -> float | None:
     return None if radians is None else checks.real_number(radians, name)
 
 
-def _shared_tail(first: Rows, second: Rows) -> int:
-    """How many rows two tables end with in common."""
-    length = min(len(first), len(second))
-    differing = np.flatnonzero(first[len(first) - length :] != second[len(second) - length :])
-    return length - 1 - int(differing[-1]) // first.shape[1] if len(differing) else length
-
-
 def _frame(step: GridStep) -> GridFrame:
     try:
         forecast = [
@@ -360,7 +314,7 @@ def _frame(step: GridStep) -> GridFrame:
         raise SidestepError("forecast and risk must be as a Navigator gives them") from None
     move, hit = (() if pair is None else pair for pair in (step.move, step.hit))
     tables = (step.movers, step.in_sight, step.plan, forecast, step.seen, move, risk, hit)
-    frame = GridFrame(*map(cell_table, tables, GridFrame._fields, _COLUMNS))
+    frame = GridFrame(*map(cell_table, tables, GridFrame._fields, COLUMNS))
     if len(frame.move) > 1:
         raise SidestepError(f"move must be (dx, dy), not {reprlib.repr(move)}")
     if (abs(frame.seen[:, 2]) > 1).any() or (abs(frame.risk[:, :2]) > 1).any():

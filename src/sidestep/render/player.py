@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from sidestep.core.frames import Rows
-from sidestep.core.replay import CERTAIN
+from sidestep.core.grid_frames import CERTAIN
 from sidestep.render import style
 from sidestep.render.ground import GROUND_NAMES, ground_shades
 from sidestep.render.markup import asset, page

@@ -65,11 +65,13 @@ class Card {
   /** Where one of a fleet is, what it is about, and what holds it up. */
   describeAgent(agent) {
     if (agent === null) return "Click or tap an agent to see what it is doing.";
-    const { run } = this, { activities, jobs, reasons } = run.words;
+    const { run } = this, { activities, jobs, names, reasons } = run.words;
+    const nameOf = (number) => names[number] ?? number;
     const [[self], [goal], [wait]] =
       ["agents", "goals", "waits"].map((table) => run.records(table, agent));
+    if (!self.present) return `Agent ${nameOf(agent)} is away`;
     const isThere = goal.x === self.x && goal.y === self.y;
-    const whom = wait?.other >= 0 ? `agent ${wait.other}`
+    const whom = wait?.other >= 0 ? `agent ${nameOf(wait.other)}`
       : wait?.given ? `a mover at ${inBrackets(wait.x, wait.y)}` : "another";
     const [, , collision] = run.collisions.find(([step, who]) => step === run.step && who === agent)
       ?? [];
@@ -77,7 +79,7 @@ class Card {
     const doing = collision ?? (words?.endsWith(" ") ? words + whom
       : wait?.given ? `${words} (${whom})` : words);
     return joined(": ", joined(", ",
-      `Agent ${agent} at ${inBrackets(self.x, self.y)}`,
+      `Agent ${nameOf(agent)} at ${inBrackets(self.x, self.y)}`,
       "turn" in self && `facing ${FACING[self.turn / 90]}`,
       self.job >= 0 && `${self.begun ? "on" : "going to"} job ${jobs[self.job]}`,
       goal.given && !isThere && `bound for ${inBrackets(goal.x, goal.y)}`,

@@ -15,6 +15,7 @@ function buildPage(player, style) {
   byId("cards").classList.toggle("pair", cards.length === 2);
   byId("scrubber").max = player.lastStep;
   byId("agent").max = Math.max(...player.runs.map((run) => run.agents)) - 1;
+  if (player.runs[0].words.names?.length) listNames(player.runs[0].words.names);
   byId("collisions").hidden = !collisions.length;
   byId("proof").hidden = !proofs.length;
   byId("chooser").hidden = !cards[0].isFleet;
@@ -49,6 +50,14 @@ function buildPage(player, style) {
     for (const [name, isOn] of player.switches) byId(name).ariaPressed = isOn;
     for (const [entry, layer] of entries) entry.classList.toggle("off", !player.isShown(layer));
   };
+}
+
+/** Agents that have names are chosen from a list. */
+function listNames(names) {
+  const list = Object.assign(document.createElement("select"), { id: "agent" });
+  list.add(new Option("", ""));
+  names.forEach((name, number) => list.add(new Option(name, number)));
+  byId("agent").replaceWith(list);
 }
 
 function connectControls(player) {
@@ -89,7 +98,7 @@ function connectControls(player) {
   });
   byId("scrubber").addEventListener("input", perform(({ target }) => player.goTo(+target.value)));
   byId("agent").addEventListener("input", perform(({ target }) => {
-    if (target.value && target.validity.valid) player.follow(target.valueAsNumber);
+    if (target.value && target.validity.valid) player.follow(+target.value);
     else player.pick(first, null);
   }));
   for (const card of player.cards) {

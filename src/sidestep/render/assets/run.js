@@ -106,8 +106,8 @@ class Run {
 
   /** The agent nearest to a point, if any is within reach of it. */
   agentNear([x, y], reach) {
-    const distances = this.rows({ table: "agents" })
-      .map((row) => Math.hypot(this.tables.agents.x[row] - x, this.tables.agents.y[row] - y));
+    const distances = this.records("agents")
+      .map((agent) => (agent.present ? Math.hypot(agent.x - x, agent.y - y) : Infinity));
     const least = distances.reduce((one, other) => Math.min(one, other));
     return least <= reach ? distances.indexOf(least) : null;
   }

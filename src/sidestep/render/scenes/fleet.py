@@ -1,11 +1,12 @@
 """The scene of a fleet."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from sidestep.core import checks
-from sidestep.core.fleet_replay import MOVER, NONE, WALL, FleetReplay
+from sidestep.core.errors import SidestepError
+from sidestep.core.fleet_replay import MOVER, NONE, WALL, FleetFrame, FleetReplay
 from sidestep.core.frames import Rows
 from sidestep.core.grid import UNSEEN
 from sidestep.render.ground import ground_of
@@ -25,8 +26,8 @@ from sidestep.render.scene import (
 from sidestep.render.scenes import marks
 from sidestep.render.style import CHEVRON, DIAMOND, SQUARE, STAR, TRIANGLE
 
-MOVING, WAITING, ON_GOAL, IDLE, STOPPED = range(5)  # an agent's activity, which decides its look
-_ACTIVITIES = ["", "standing still", "on its goal", "idle", "stopped"]  # where no reason is given
+MOVING, WAITING, ON_GOAL, IDLE, STOPPED, AWAY = range(6)  # an activity, which decides a look
+_ACTIVITIES = ["", "standing still", "on its goal", "idle", "stopped", "away"]  # if no reason
 _WAY = 30  # steps of the chosen agent's way that are drawn, behind it and ahead
 _NAMED_AGENTS = 8  # in a note on the collisions of one step
 _MOST_CROSSES = 30  # more would hide the fleet, so they start switched off
@@ -56,24 +57,26 @@ _REASONS = {
 
 
 def fleet_scene(replay: FleetReplay) -> Scene:
-    frames, count = replay.frames, len(replay.frames[0].poses)
+    frames, count = _with_everyone(replay.frames), len(replay.frames[-1].poses)
+    if not count:
+        raise SidestepError("a replay with no agents cannot be drawn")
+    names = [str(name) for name in replay.names or range(count)]
     reasons = [
         _REASONS.get(name, Reason(WAITING, name, name))
         for name in [*replay.reasons, "dwell", "bay"]
     ]
-    tables = _agent_tables(replay, reasons)
+    tables = _agent_tables(frames, replay.reasons, reasons)
     crashes = Table.of([frame.collisions for frame in frames], "agent dx dy other x y")
-    collisions = _collisions(crashes, "a wall or a one-way arrow" if replay.one_way else "a wall")
+    wall = "a wall or a one-way arrow" if replay.one_way else "a wall"
+    collisions = _collisions(crashes, wall, names)
     tables |= _wait_tables(tables, count) | _collision_tables(crashes, tables["agents"], count)
     tables["collisions"] = marks.collision_table(collisions, tables["agents"], count)
     tables["seen"] = Table.of([frame.seen for frame in frames], "x y state")
     tables["movers"] = Table.of([frame.movers for frame in frames], "x y in_sight")
     arrows = np.reshape(list(replay.one_way.items()), (-1, 4)).astype(int).T
     tables["one_way"] = Table([len(arrows.T)], x=arrows[0], y=arrows[1], turn=turns_of(*arrows[2:]))
-    if (chosen := replay.followed) is not None:
-        chosen = checks.whole_number(chosen, "followed", 0, count - 1)
     return Scene(
-        title=replay.title or f"A fleet of {count:,}",
+        title=replay.title or f"A fleet of {max(frame.present.sum() for frame in frames):,}",
         subtitle=subtitle_of(replay, replay.map),
         map=replay.map,
         known=replay.known,
@@ -82,17 +85,44 @@ def fleet_scene(replay: FleetReplay) -> Scene:
         layers=_layers(marks.GRID_BODY, "turn" in tables["agents"].columns, len(collisions)),
         body=marks.GRID_BODY,
         statuses=statuses_of(_moments(replay), collisions, replay.outcome),
-        notes=_notes(tables, reasons, collisions, count),
+        notes=_notes(tables, reasons, collisions, names),
         collisions=collisions,
         agents=count,
-        chosen=chosen,
+        chosen=_followed(replay, count),
         panes=("both",),
         words={
             "reasons": [reason.words for reason in reasons],
             "activities": _ACTIVITIES,
             "jobs": list(replay.jobs),
+            "names": names if replay.names else [],
         },
     )
+
+
+def _with_everyone(frames: list[FleetFrame]) -> list[FleetFrame]:
+    """An agent that is yet to come is away, where it will first appear."""
+    blanks = {"present": False, "begun": False, "goals": NONE, "next_goals": NONE, "jobs": NONE}
+    filled = [frames[-1]]
+    for frame in reversed(frames[:-1]):
+        if len(later := filled[-1].poses[len(frame.poses) :]):
+            longer: dict[str, Any] = {"poses": np.array([*frame.poses, *later])}
+            for name, blank in blanks.items():
+                rows = getattr(frame, name)
+                more = np.full((len(later), *rows.shape[1:]), blank, rows.dtype)
+                longer[name] = np.concatenate([rows, more])
+            frame = frame._replace(**longer)
+        filled.append(frame)
+    return filled[::-1]
+
+
+def _followed(replay: FleetReplay, count: int) -> int | None:
+    if replay.followed is None:
+        return None
+    if not replay.names:
+        return checks.whole_number(replay.followed, "followed", 0, count - 1)
+    if replay.followed not in list(replay.names):
+        raise SidestepError(f"followed is {replay.followed!r}, but no agent has that name")
+    return replay.names[replay.followed]
 
 
 def _layers(body: float, is_turning: bool, collisions: int) -> list[Layer]:
@@ -102,7 +132,8 @@ def _layers(body: float, is_turning: bool, collisions: int) -> list[Layer]:
     heat, given = Layer("", "agents", "heat", "", span=SO_FAR, landmark=True), ("given", 1)
     way = Layer("", "agents", "line", "trail", body / 2, 2, chosen=True)
     goal = Layer("its goal", "goals", STAR, "goal", 2 * body, 9, given, chosen=True)
-    front = Layer("front", "agents", TRIANGLE, "free", 0.4 * body, ahead=0.5 * body)
+    present = ("present", 1)
+    front = Layer("front", "agents", TRIANGLE, "free", 0.4 * body, 0, present, ahead=0.5 * body)
     load = Layer("job begun", "agents", "disc", "load", 0.3 * body, 0, ("begun", 1))
     return [
         heat._replace(
@@ -132,17 +163,19 @@ def _layers(body: float, is_turning: bool, collisions: int) -> list[Layer]:
         *([front] if is_turning else []),
         load._replace(ahead=-0.4 * body) if is_turning else load,
         Layer("towards whom it waits for", "towards", TRIANGLE, "waiting", 0.5 * body, ahead=0.55),
-        Layer("the agent chosen", "agents", "ring", "text", 1.7 * body, 8, chosen=True),
+        Layer("the agent chosen", "agents", "ring", "text", 1.7 * body, 8, present, chosen=True),
         Layer("whom it waits for", "waits", "hoop", "waiting", 1.7 * body, 8, given, chosen=True),
         *marks.collision_layers(body, body),
         goal._replace(label="to its goal, out of view", shape="edge", size=0, least=11),
     ]
 
 
-def _agent_tables(replay: FleetReplay, reasons: list[Reason]) -> dict[str, Table]:
+def _agent_tables(
+    frames: list[FleetFrame], numbers: dict[str, int], reasons: list[Reason]
+) -> dict[str, Table]:
     """An agent that gave no reason is judged by whether it then stays as it is."""
-    frames = replay.frames
     poses = np.array([frame.poses for frame in frames])  # [step, agent]
+    present = np.array([frame.present for frame in frames])
     agents = Table.of(list(poses[..., :2]))
     goals = Table.of([frame.goals for frame in frames])
     next_goals = Table.of([frame.next_goals for frame in frames])
@@ -151,7 +184,7 @@ def _agent_tables(replay: FleetReplay, reasons: list[Reason]) -> dict[str, Table
         table.columns["given"] = table["x"] != NONE
     jobs = np.concatenate([frame.jobs for frame in frames])
     stays = np.zeros(poses.shape[:2], bool)
-    stays[:-1] = (poses[1:] == poses[:-1]).all(axis=2)
+    stays[:-1] = (poses[1:] == poses[:-1]).all(axis=2) & present[1:]
     stays[-1] = stays[-min(len(stays), 2)]  # so that a picture of the end shows its jams
     is_there = (agents["x"] == goals["x"]) & (agents["y"] == goals["y"])
     activity = np.full(len(is_there), MOVING, np.int8)
@@ -160,13 +193,13 @@ def _agent_tables(replay: FleetReplay, reasons: list[Reason]) -> dict[str, Table
     activities = np.array([reason.activity for reason in reasons], np.int8)
     own = waits.steps * poses.shape[1] + waits["agent"]
     # A dispatcher holds an agent at a stop, and parks one that queues. The last reasons say so.
-    held, parked = (
-        waits["reason"] == replay.reasons.get(name, NONE) for name in ("held", "arrived")
-    )
+    held, parked = (waits["reason"] == numbers.get(name, NONE) for name in ("held", "arrived"))
     waits["reason"][(jobs[own] != NONE) & held & is_there[own]] = len(reasons) - 2
     waits["reason"][(jobs[own] != NONE) & parked & ~is_there[own]] = len(reasons) - 1
     activity[own] = activities[waits["reason"]]
+    activity[~present.ravel()] = AWAY
     agents.columns |= {
+        "present": present.ravel(),
         "activity": activity,
         "job": jobs,
         "begun": np.concatenate([frame.begun for frame in frames]),
@@ -199,13 +232,13 @@ def _collision_tables(crashes: Table, agents: Table, count: int) -> dict[str, Ta
     }
 
 
-def _collisions(crashes: Table, wall: str) -> list[Collision]:
+def _collisions(crashes: Table, wall: str, names: list[str]) -> list[Collision]:
     collisions = []
     for step, agent, dx, dy, other, x, y in np.column_stack(
         [crashes.steps, *crashes.columns.values()]
     ).tolist():
         others = {NONE: "", WALL: wall, MOVER: f"the mover from ({x}, {y})"}
-        words = marks.collided(dx, dy, others.get(other, f"agent {other}"))
+        words = marks.collided(dx, dy, others[other] if other < 0 else f"agent {names[other]}")
         collisions.append(Collision(step, agent, words))
     return collisions
 
@@ -224,24 +257,24 @@ def _moments(replay: FleetReplay) -> list[str]:
     return moments
 
 
-def _collision_note(happened: list[Collision]) -> str:
+def _collision_note(happened: list[Collision], names: list[str]) -> str:
     if len(happened) == 1:
-        return f"Agent {happened[0].agent} {happened[0].words}"
-    named = [str(one.agent) for one in happened[:_NAMED_AGENTS]]
+        return f"Agent {names[happened[0].agent]} {happened[0].words}"
+    named = [names[one.agent] for one in happened[:_NAMED_AGENTS]]
     more = "..." if len(happened) > _NAMED_AGENTS else ""
     return joined(", ", f"{len(happened):,} collisions: agents {named[0]}", *named[1:], more)
 
 
 def _notes(
-    tables: dict[str, Table], reasons: list[Reason], collisions: list[Collision], count: int
+    tables: dict[str, Table], reasons: list[Reason], collisions: list[Collision], names: list[str]
 ) -> list[str]:
     """Each step's collisions, or else how many agents are held up, and by what."""
-    activity, waits = tables["agents"]["activity"].reshape(-1, count), tables["waits"]
+    activity, waits = tables["agents"]["activity"].reshape(-1, len(names)), tables["waits"]
     held_up = ((activity == WAITING) | (activity == STOPPED)).sum(axis=1).tolist()
     notes = []
     for step, unexplained in enumerate(held_up):
         if happened := collisions[tables["collisions"].between(step, step)]:
-            notes.append(_collision_note(happened))
+            notes.append(_collision_note(happened, names))
             continue
         numbers = np.bincount(waits["reason"][waits.between(step, step)], minlength=len(reasons))
         tallies = [

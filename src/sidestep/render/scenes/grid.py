@@ -6,8 +6,9 @@ import numpy as np
 
 from sidestep.core import checks
 from sidestep.core.frames import Rows, cell_table
+from sidestep.core.grid_frames import CERTAIN, GridFrame
 from sidestep.core.map import Map
-from sidestep.core.replay import CERTAIN, GridFrame, GridReplay
+from sidestep.core.replay import GridReplay
 from sidestep.render.ground import ground_of
 from sidestep.render.scene import (
     SO_FAR,
