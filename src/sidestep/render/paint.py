@@ -6,6 +6,7 @@ GIF needs no quantising. That is what makes replays quick to draw.
 
 import functools
 import math
+import re
 from typing import TypeAlias
 
 import numpy as np
@@ -31,17 +32,16 @@ def stamp(
     """Draw a mark at each `(x, y)`, cut off at the picture's edge. `turn` is in degrees."""
     if not len(centres):
         return
-    dx, dy, levels = _mark(shape, round(radius * 4) / 4, turn)
+    dx, dy, levels, reach = _mark(shape, round(radius * 4) / 4, turn)
     height, width = pixels.shape
     x, y = centres.T
-    reach = int(max(abs(dx).max(initial=0), abs(dy).max(initial=0)))
     inset = np.minimum(np.minimum(x, width - 1 - x), np.minimum(y, height - 1 - y))
-    near = inset >= -reach
-    x, y, shades = dx + x[near], dy + y[near], shade(ink, levels)
-    if inset.min() < reach:
+    if inset.min() >= reach:
+        pixels[dy + y, dx + x] = shade(ink, levels)
+    elif (near := inset >= -reach).any():
+        x, y = dx + x[near], dy + y[near]
         inside = (x >= 0) & (x < width) & (y >= 0) & (y < height)
-        x, y, shades = x[inside], y[inside], shades.repeat(x.shape[1], axis=1)[inside]
-    pixels[y, x] = shades
+        pixels[y[inside], x[inside]] = shade(ink, levels).repeat(x.shape[1], axis=1)[inside]
 
 
 def trace(pixels: Pixels, starts: Rows, ends: Rows, ink: str, thickness: int) -> None:
@@ -49,9 +49,8 @@ def trace(pixels: Pixels, starts: Rows, ends: Rows, ink: str, thickness: int) ->
     height, width = pixels.shape
     counts = np.minimum(abs(ends - starts).max(axis=1), width + height) + 1
     line = np.repeat(np.arange(len(counts)), counts)
-    along = (np.arange(len(line)) - (counts.cumsum() - counts)[line]) / np.maximum(counts - 1, 1)[
-        line
-    ]
+    firsts, gaps = counts.cumsum() - counts, np.maximum(counts - 1, 1)
+    along = (np.arange(len(line)) - firsts[line]) / gaps[line]
     pen = np.arange(thickness)[:, None] - thickness // 2
     # What lies beyond an edge lands on it, where a panel has its frame.
     x, y = (
@@ -76,8 +75,8 @@ def text_width(text: str, size: int = 14) -> int:
 
 
 @functools.lru_cache(maxsize=256)
-def _mark(shape: str | Outline, radius: float, turn: int) -> tuple[Rows, Rows, Rows]:
-    """Columns of a mark's offsets and shades, palest first, so that overlaps keep the darkest."""
+def _mark(shape: str | Outline, radius: float, turn: int) -> tuple[Rows, Rows, Rows, int]:
+    """Columns of its offsets and shades, palest first so overlaps keep the darkest; its reach."""
     reach = math.ceil(radius if isinstance(shape, str) else radius * math.sqrt(2))
     image = Image.new("L", ((2 * reach + 1) * _OVERSAMPLING,) * 2)
     draw, middle, size = ImageDraw.Draw(image), (image.width - 1) / 2, radius * _OVERSAMPLING
@@ -93,15 +92,21 @@ def _mark(shape: str | Outline, radius: float, turn: int) -> tuple[Rows, Rows, R
     levels = _levels(image.reduce(_OVERSAMPLING))
     order = np.argsort(levels, axis=None)[np.count_nonzero(levels <= _FRINGE) :, None]
     y, x = np.unravel_index(order, levels.shape)
-    return x - reach, y - reach, levels[y, x]
+    return x - reach, y - reach, levels[y, x], reach
 
 
 @functools.lru_cache(maxsize=256)
 def _word(word: str, size: int) -> Pixels:
-    """The shades of a word and the space after it. Captions repeat most of theirs."""
-    font = _font(size, word.isascii())
-    image = Image.new("L", (math.ceil(font.getlength(word) + size / 4), size + 5))
-    ImageDraw.Draw(image).text((0, size), word, fill=255, font=font, anchor="ls")
+    """The shades of a word and the space after it. A number is new at most steps; no digit is."""
+    pieces = re.findall(r"[0-9]|[^0-9]+", f"{word} ")
+    return np.hstack([_lettering(piece, size, word.isascii()) for piece in pieces])
+
+
+@functools.lru_cache(maxsize=256)
+def _lettering(text: str, size: int, is_ascii: bool) -> Pixels:
+    font = _font(size, is_ascii)
+    image = Image.new("L", (round(font.getlength(text)) + text.endswith(" "), size + 5))
+    ImageDraw.Draw(image).text((0, size), text, fill=255, font=font, anchor="ls")
     return _levels(image)
 
 

@@ -14,6 +14,7 @@ from sidestep.render.paint import Pixels, stamp, trace, write
 from sidestep.render.scene import SO_FAR, Layer, Scene, turns_of
 from sidestep.render.style import FULL, shade
 
+_TINTS = ("cell", "heat")  # shapes that colour whole cells
 _DOT_SPACING = 2  # in widths of a dot
 
 
@@ -112,13 +113,12 @@ class Panel:
     def draw(self, step: int) -> Pixels:
         if self._follows:
             self.camera = self.camera._replace(centre=self.scene.position(step))
-        tints = [layer for layer in self.layers if layer.shape in ("cell", "heat")]
+        tints = [layer for layer in self.layers if layer.shape in _TINTS]
         pixels = self._backdrop.picture(self.camera, step, tints)
-        for layer in self.layers:
-            if layer not in tints:
-                rows = self.scene.rows(layer, step + layer.span[0], step + layer.span[1])
-                if len(rows):
-                    self._draw_layer(pixels, layer, rows)
+        for layer in (layer for layer in self.layers if layer.shape not in _TINTS):
+            rows = self.scene.rows(layer, step + layer.span[0], step + layer.span[1])
+            if len(rows):
+                self._draw_layer(pixels, layer, rows)
         if self.scene.is_metric and self.scene.map.resolution:
             _draw_ruler(pixels, self.camera.scale / self.scene.map.resolution)
         pixels[[0, -1]] = pixels[:, [0, -1]] = shade("unseen_wall")
@@ -148,8 +148,10 @@ class Panel:
             )
         elif layer.shape == "edge":
             self._draw_edge_arrow(pixels, layer.ink, cells, size)
+        elif "turn" not in table.columns:
+            stamp(pixels, self.camera.to_pixels(cells), layer.shape, layer.ink, size)
         else:
-            turns = table["turn"][rows] if "turn" in table.columns else np.zeros(len(rows), int)
+            turns = table["turn"][rows]
             for turn in np.unique(turns).tolist():
                 angle = math.radians(turn)
                 offset = layer.ahead * np.array([math.sin(angle), -math.cos(angle)])

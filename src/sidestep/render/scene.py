@@ -7,6 +7,7 @@ draws one mark at some rows of one table. The layers are also the legend.
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal, NamedTuple, Self
 
 import numpy as np
@@ -61,11 +62,17 @@ class Table:
         return np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts))
 
     def between(self, first: int, last: int) -> slice:
-        most = len(self.starts) - 1
-        return slice(*(int(self.starts[min(max(step, 0), most)]) for step in (first, last + 1)))
+        starts, most = self.starts, len(self.starts) - 1
+        return slice(
+            starts.item(min(max(first, 0), most)), starts.item(min(max(last + 1, 0), most))
+        )
 
     def points(self, rows: slice | Rows) -> Rows:
-        return np.column_stack([self["x"][rows], self["y"][rows]])
+        return self._points[rows]
+
+    @cached_property
+    def _points(self) -> Rows:
+        return np.column_stack([self["x"], self["y"]])
 
 
 class Layer(NamedTuple):
