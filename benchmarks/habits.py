@@ -3,9 +3,8 @@
 The default world: 16 x 16, with 8 movers. Each habit picks one of the open moves at random.
 """
 
-import gymnasium
-import numpy as np
-from timing import Work, print_table, race
+from stepping import vector
+from timing import print_table, race
 
 COPIES = 64
 
@@ -20,23 +19,10 @@ class AllAtOnce:
         return movers.moves[(movers.random(9) * movers.open).argmax(axis=1)]
 
 
-def vector(habit: object, steps: int) -> Work:
-    env = gymnasium.make_vec("sidestep.envs:Sidestep/Crowd-v0", COPIES, habit=habit)
-    actions = np.random.default_rng(0).integers(5, size=(steps, COPIES))
-
-    def work() -> int:
-        env.reset(seed=0)
-        for row in actions:
-            env.step(row)
-        return actions.size
-
-    return work
-
-
 def main() -> None:
-    built_in = vector("random", 5000)
-    habits = {"`move`": vector(OneAtATime(), 30), "`move_all`": vector(AllAtOnce(), 1000)}
-    rows = (race(name, work, built_in) for name, work in habits.items())
+    built_in = vector(COPIES, 5000)
+    jobs = ("`move_all`", 1000, AllAtOnce()), ("`move`", 30, OneAtATime())
+    rows = (race(name, vector(COPIES, steps, habit=own), built_in) for name, steps, own in jobs)
     print_table(rows, "Steps a second", "With a built-in habit")
 
 

@@ -5,7 +5,6 @@ drawn beforehand, and is reset as its episodes end.
 """
 
 import gymnasium
-import minigrid  # noqa: F401 (registers the peer)
 import numpy as np
 from timing import Work, print_table, race
 
@@ -14,7 +13,7 @@ from sidestep.reproduce.double_action.study import Study
 from sidestep.reproduce.double_action.trial import Trial
 from sidestep.world.generators import arena
 
-PEER, CROWD = "MiniGrid-Dynamic-Obstacles-16x16-v0", "sidestep.envs:Sidestep/Crowd-v0"
+PEER, CROWD = "minigrid:MiniGrid-Dynamic-Obstacles-16x16-v0", "sidestep.envs:Sidestep/Crowd-v0"
 COPIES = 256
 SIDE, TRIPS = 21, 100
 
@@ -64,9 +63,9 @@ def single(name: str, steps: int) -> Work:
     return work
 
 
-def vector(name: str, steps: int) -> Work:
-    env = gymnasium.make_vec(name, COPIES)
-    actions = np.random.default_rng(0).integers(env.single_action_space.n, size=(steps, COPIES))
+def vector(copies: int, steps: int, **settings: object) -> Work:
+    env = gymnasium.make_vec(CROWD, copies, **settings)
+    actions = np.random.default_rng(0).integers(env.single_action_space.n, size=(steps, copies))
 
     def work() -> int:
         env.reset(seed=0)
@@ -84,7 +83,7 @@ def main() -> None:
         ("The same, by `observe`, `act` and `step`", crossing(compiled=False)),
         ("DAQL learning in the paper's arena, 50 movers", learning),
         ("One Gymnasium environment, 16 x 16 with 8 movers", single(CROWD, 30_000)),
-        (f"{COPIES} such environments as a vector", vector(CROWD, 2000)),
+        (f"{COPIES} such environments as a vector", vector(COPIES, 2000)),
     )
     print_table((race(name, work, peer) for name, work in jobs), "Steps a second", "MiniGrid's")
 

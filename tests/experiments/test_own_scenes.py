@@ -4,6 +4,7 @@ import csv
 import html
 import json
 from collections import Counter
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -24,6 +25,7 @@ WEIGHT = int(Path(__file__).with_name("weights.txt").read_text())
 
 class Model:
     def predict(self, observation):
+        assert observation["walls"].shape == (7, 7)  # as in Gymnasium, since no sight is given
         dx, dy = observation["goal"]
         return (2 if dx > 0 else 4) if WEIGHT * abs(dx) > abs(dy) else (3 if dy > 0 else 1)
 
@@ -72,6 +74,15 @@ def test_a_retrained_policy_does_not_take_over_old_results(tmp_path):
         assert sidestep.compare(experiment(0), tmp_path).summary[0]["clean"] == 1
     with pytest.raises(SidestepError, match=r"a policy \(actions of policy\)"):
         sidestep.compare(experiment(1), tmp_path)
+
+
+def test_all_see_as_far_as_a_model_did_in_training_unless_the_world_says():
+    gymnasium = pytest.importorskip("gymnasium")
+    space = gymnasium.make("sidestep.envs:Sidestep/Crowd-v0", sight=6).observation_space
+    model = SimpleNamespace(predict=east, observation_space=space)
+    worlds = {"usual": HALL, "wide": HALL | {"sight": 8}}
+    result, _ = compare(worlds=worlds, policy=model, trips=1)
+    assert [world.settings["sight"] for world in result.experiment.worlds.values()] == [6, 8]
 
 
 def test_run_takes_a_policy(write, cli):

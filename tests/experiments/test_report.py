@@ -94,3 +94,10 @@ def test_each_replay_command_writes_a_file_of_its_own(tmp_path):
     assert len(set(files)) == 8
     for name in files:
         (tmp_path / name).touch()
+
+
+@pytest.mark.usefixtures("no_figures")
+def test_a_setting_that_was_switched_off_is_told():
+    report = report_of({"plain": {}}, seeds=1, clairvoyant=False)
+    assert "clairvoyant = false" in report
+    assert "occlusion" not in report

@@ -30,6 +30,11 @@ class Model:
         return self.rng.integers(self.action_space.n, size=()), (state or 0) + 1
 
 
+class Grazes:
+    def move(self, mover, rng):
+        return mover.open_moves[-1]
+
+
 def make(task="Crowd", **settings):
     return gymnasium.make(f"sidestep.envs:Sidestep/{task}-v0", map=WORLD, max_steps=30, **settings)
 
@@ -53,6 +58,7 @@ def shown_in(env):
         ({"announce": True, "costs": MUD}, {"movers": 8, "announce": True, "costs": MUD}),
         ({"costs": np.ones((7, 9))}, {"movers": 8}),
         ({"task": "Maze"}, {}),
+        ({"habit": Grazes(), "costs": MUD}, {"movers": 8, "habit": Grazes(), "costs": MUD}),
     ],
 )
 def test_a_model_is_shown_what_it_was_trained_on(trained, tried, is_flat):

@@ -75,19 +75,14 @@ class FleetEnv(CopiesDeeply, ParallelEnv):  # type: ignore[misc]
         world = open_task_map(np.zeros((16, 16), bool) if map is None else map)
         count = checks.whole_number(agents, "agents", 1, MAX_AGENTS)
         self.max_steps = checks.whole_number(max_steps, "max_steps", 1, MAX_NUMBER - 1)
-        self._settings: dict[str, Any] = settings | {
-            "world": world,
-            "agents": count,
-            "sight": sight,
-        }
+        self._settings: dict[str, Any] = dict(settings, world=world, agents=count, sight=sight)
         self._settings["max_steps"] = self.max_steps + 1  # so that no errand is given up
         self.simulation, self._rng = FleetSimulation(**self._settings), np.random.default_rng()
         self.rewards = changed_rewards(REWARDS, {} if rewards is None else rewards)
         self.render_mode, self.agents = as_render_mode(render_mode), list[str]()
         self.possible_agents = [f"agent_{number}" for number in range(count)]
-        self._moves = _moves_by_heading(
-            checks.move_count(moves), self.simulation.headings is not None
-        )
+        turning = self.simulation.headings is not None
+        self._moves = _moves_by_heading(checks.move_count(moves), turning)
         self.action_spaces = {
             name: spaces.Discrete(self._moves.shape[1]) for name in self.possible_agents
         }
@@ -121,19 +116,11 @@ class FleetEnv(CopiesDeeply, ParallelEnv):  # type: ignore[misc]
         progress = np.hypot(*(goals - before).T) - np.hypot(*(goals - simulation.positions).T)
         terms = arrived, simulation.hit, np.ones(len(x)) if costs is None else costs[y, x], progress
         rewards = dict(zip(names, np.dot(self.rewards, terms).tolist(), strict=True))
-        is_over, observations, infos = (
-            simulation.steps >= self.max_steps,
-            self._observe(),
-            self._infos(arrived),
-        )
+        observations, infos = self._observe(), self._infos(arrived)
+        is_over = simulation.steps >= self.max_steps
+        terminations, truncations = dict.fromkeys(names, False), dict.fromkeys(names, is_over)
         self.agents = [] if is_over else names
-        return (
-            observations,
-            rewards,
-            dict.fromkeys(names, False),
-            dict.fromkeys(names, is_over),
-            infos,
-        )
+        return observations, rewards, terminations, truncations, infos
 
     def actions_of(self, fleet: Any) -> dict[str, int]:
         """What a fleet would do now. `env.simulation.new_fleet()` makes one for this episode."""
@@ -148,12 +135,10 @@ class FleetEnv(CopiesDeeply, ParallelEnv):  # type: ignore[misc]
         simulation = self.simulation
         planes = np.zeros(self.state_space.shape, np.int8)
         planes[0], movers = simulation.map.blocked, simulation.mover_cells
+        _, agents_plane, movers_plane, goals_plane = planes.swapaxes(1, 2)  # as [x, y]
         marks = 1 if simulation.headings is None else 1 + simulation.headings
-        cells = simulation.positions, movers[movers[:, 0] >= 0], simulation.errands.goals
-        for plane, (x, y), mark in zip(
-            planes[1:], (rows.T for rows in cells), (marks, 1, 1), strict=True
-        ):
-            plane[y, x] = mark
+        agents_plane[*simulation.positions.T] = marks
+        movers_plane[*movers[movers[:, 0] >= 0].T] = goals_plane[*simulation.errands.goals.T] = 1
         return planes
 
     def render(self) -> NDArray[np.uint8] | None:
@@ -167,9 +152,8 @@ class FleetEnv(CopiesDeeply, ParallelEnv):  # type: ignore[misc]
         if not self.agents:
             raise SidestepError("no episode is under way: call `reset` first")
         headings = self.simulation.headings
-        return np.asarray(
-            self._moves[np.zeros(len(self.agents), int) if headings is None else headings]
-        )
+        rows = np.zeros(len(self.agents), int) if headings is None else headings
+        return np.asarray(self._moves[rows])
 
     def _numbers(self, actions: Any) -> list[int]:
         if not isinstance(actions, Mapping):
@@ -184,9 +168,8 @@ class FleetEnv(CopiesDeeply, ParallelEnv):  # type: ignore[misc]
         simulation, walls = self.simulation, self.simulation.observe()["views"]
         (x, y), side = simulation.positions.T, walls.shape[1]
         planes = np.pad(self.state()[1:3], [(0, 0), *[(side // 2, side // 2)] * 2])
-        agents, movers = sliding_window_view(planes, (side, side), (1, 2))[:, y, x] * (
-            walls != UNSEEN
-        )
+        squares = sliding_window_view(planes, (side, side), (1, 2))[:, y, x]
+        agents, movers = squares * (walls != UNSEEN)
         agents[:, side // 2, side // 2] = 0
         parts = {"walls": walls, "agents": agents, "movers": movers, "heading": simulation.headings}
         parts["position"] = simulation.positions.astype(np.int32)
@@ -199,26 +182,22 @@ class FleetEnv(CopiesDeeply, ParallelEnv):  # type: ignore[misc]
         }
 
     def _infos(self, arrived: Array) -> dict[str, dict[str, Any]]:
-        count, infos = len(self.agents), {}
-        for name, other, is_there in zip(
-            self.agents, self.simulation.hit_by.tolist(), arrived.tolist(), strict=True
-        ):
-            hit = (
-                None
-                if other < 0
-                else self.agents[other]
-                if other < count
-                else f"mover_{other - count}"
-            )
-            infos[name] = {"collided": hit is not None, "hit": hit, "arrived": is_there}
-        return infos
+        hits = map(self._name_of, self.simulation.hit_by.tolist())
+        return {
+            name: {"collided": hit is not None, "hit": hit, "arrived": is_there}
+            for name, hit, is_there in zip(self.agents, hits, arrived.tolist(), strict=True)
+        }
+
+    def _name_of(self, body: int) -> str | None:
+        """The simulator numbers the agents and then the movers, and nobody as -1."""
+        if body >= len(self.agents):
+            return f"mover_{body - len(self.agents)}"
+        return None if body < 0 else self.agents[body]
 
     def _new_space(self) -> spaces.Dict:
         simulation, square = self.simulation, self.simulation.stage.world.sight.cells.shape
-        far, turns = (
-            np.subtract(simulation.map.size, 1, dtype=np.int32),
-            simulation.headings is not None,
-        )
+        far = np.subtract(simulation.map.size, 1, dtype=np.int32)
+        turns = simulation.headings is not None
         parts: dict[str, spaces.Space[Any]] = {
             "walls": spaces.Box(-1, 1, square, np.int8),
             "agents": spaces.Box(0, 4 if turns else 1, square, np.int8),

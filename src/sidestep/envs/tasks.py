@@ -34,6 +34,7 @@ from sidestep.formats.costs import CostSource, with_costs
 from sidestep.jit.kernels import Array
 from sidestep.simulation.arena import paper_arena
 from sidestep.simulation.places import open_map
+from sidestep.simulation.policy import USUAL_SIGHT
 from sidestep.simulation.simulation import Simulation
 from sidestep.simulation.stepped_world import MAX_NUMBER
 from sidestep.world import generators
@@ -78,7 +79,7 @@ def crowd(
     *,
     scripts: Sequence[Script] = (),
     moves: int = 4,
-    sight: int = 3,
+    sight: int = USUAL_SIGHT,
     occlusion: bool = False,
     announce: bool = False,
     costs: CostSource | None = None,
@@ -131,11 +132,9 @@ TASKS: dict[str, Callable[..., Task]] = {
 
 def with_ends(task: Task, start: Any = None, goal: Any = None) -> Task:
     """The task with another start, or goal, or both."""
-    world = task.simulation.map
-    start = (
-        task.start if start is None else checks.as_cell(start, "start", world.size, world.blocked)
-    )
-    goal = task.goal if goal is None else checks.as_goals(goal, world.size, world.blocked)
+    world, walls = task.simulation.map, task.simulation.map.blocked
+    start = task.start if start is None else checks.as_cell(start, "start", world.size, walls)
+    goal = task.goal if goal is None else checks.as_goals(goal, world.size, walls)
     starts, goals = _ends(world, task.regions, (start,) if start else (), goal)
     return replace(task, start=start, goal=goal, starts=starts, goals=goals)
 

@@ -70,10 +70,8 @@ class GridVectorEnv(Conventions, VectorEnv[Observation, Array, Array]):
         if not mask.all():
             self.batch.require_reset()
         super().reset(seed=seeds[0])
-        own_seed, is_first = (
-            self._seed_of_new_generator(),
-            not self.batch.copies.episodes["begun"][0],
-        )
+        own_seed = self._seed_of_new_generator()
+        is_first = not self.batch.copies.episodes["begun"][0]
         if own_seed is not None and (seed is None or is_first):
             seeds = [own_seed + copy if one is None else one for copy, one in enumerate(seeds)]
         self.batch.restart({copy: seeds[copy] for copy in np.flatnonzero(mask).tolist()}, ends)

@@ -23,7 +23,7 @@ from sidestep.experiments.experiment import Experiment, read_experiment
 from sidestep.experiments.manifest import manifest_of, other_software, read_manifest
 from sidestep.experiments.replay import replay_trip
 from sidestep.experiments.report import ExperimentReport
-from sidestep.experiments.runs import Recording, smoke_test
+from sidestep.experiments.runs import Replay, smoke_test
 from sidestep.experiments.scores import Score, read_scores
 from sidestep.experiments.source import as_name, read_source
 from sidestep.experiments.statistics import Estimate
@@ -64,7 +64,7 @@ class Comparison:
         """For each measure, `agent` minus `other`, paired by seed."""
         return self.score(world, agent).minus(self.score(world, other))
 
-    def replay(self, world: str, *agents: str, seed: int, trip: int) -> list[Recording]:
+    def replay(self, world: str, *agents: str, seed: int, trip: int) -> list[Replay]:
         """One agent's trip, or two agents', for `show` or `save_replay` of `sidestep.render`."""
         recordings = replay_trip(self.experiment, self.folder, world, agents, seed, trip)
         return [replay for _, replay in recordings]

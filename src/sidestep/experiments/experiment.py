@@ -87,7 +87,8 @@ def read_experiment(source: Source) -> Experiment:
     for name, variant in _variants(source, "agents", len(seeds)).items():
         with source.blame(*_place_of(source, "agents", variant.table, "value")):
             agents[name] = inputs.agent(variant)
-    for name, variant in _variants(source, "worlds", len(seeds) * len(agents)).items():
+    seeing = _with_sight_of_policies(source, agents.values())
+    for name, variant in _variants(seeing, "worlds", len(seeds) * len(agents)).items():
         worlds[name] = _read_world(source, inputs, variant, seeds)
     has_fleets = {world.settings["fleet"] is not None for world in worlds.values()}
     with source.blame("worlds"):
@@ -103,6 +104,15 @@ def read_experiment(source: Source) -> Experiment:
     with source.blame("baseline"):
         baseline = checks.one_of(document.get("baseline", next(iter(agents))), "baseline", agents)
     return Experiment(source, title, seeds, worlds, agents, baseline, inputs.digests)
+
+
+def _with_sight_of_policies(source: Source, agents: Iterable[Variant]) -> Source:
+    """Unless a world says otherwise, every agent sees as far as the policies did in training."""
+    policies = [agent.settings["policy"] for agent in agents if agent.settings["policy"]]
+    if not policies:
+        return source
+    sight = max(policy.policy(None).sight for policy in policies)
+    return source._replace(document={"sight": sight, **source.document})
 
 
 def _read_world(source: Source, inputs: Inputs, variant: Variant, seeds: list[int]) -> WorldVariant:

@@ -15,7 +15,8 @@ from numpy.typing import NDArray
 from sidestep.experiments.scores import Score
 from sidestep.experiments.settings import Variant
 from sidestep.experiments.statistics import MEASURES, Estimate
-from sidestep.render.figures import COLOURS, new_figure, plain, series_style
+from sidestep.render.figures import new_figure, plain, series_style
+from sidestep.render.style import COLOURS
 
 SAFETY, TIME = "clean", "cost_over_shortest"
 MARKERS = "osD^vP"

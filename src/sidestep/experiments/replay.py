@@ -17,7 +17,7 @@ from sidestep.experiments.manifest import (
     read_manifest,
     source_of,
 )
-from sidestep.experiments.runs import Recording, Row, Run, as_row, record
+from sidestep.experiments.runs import Replay, Row, Run, as_row, record
 from sidestep.render.tables import csv_cell
 from sidestep.simulation.trips import TripResult
 
@@ -32,7 +32,7 @@ def experiment_in(folder: AnyPath) -> Experiment:
 
 def replay_trip(
     experiment: Experiment, folder: Path, world: str, agents: Sequence[str], seed: int, trip: int
-) -> list[tuple[TripResult, Recording]]:
+) -> list[tuple[TripResult, Replay]]:
     """A recording for each agent, checked against the trip's row in the folder."""
     if not 1 <= len(agents) <= SIDE_BY_SIDE:
         raise SidestepError("name one agent, or two to watch side by side")

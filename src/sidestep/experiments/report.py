@@ -12,7 +12,13 @@ from sidestep.experiments import figures, findings, throughput
 from sidestep.experiments.database import Database
 from sidestep.experiments.experiment import Experiment
 from sidestep.experiments.scores import Score, learning_curve
-from sidestep.experiments.settings import Variant, parts_of
+from sidestep.experiments.settings import (
+    AGENT_SETTINGS,
+    WORLD_SETTINGS,
+    Variant,
+    defaults_of,
+    parts_of,
+)
 from sidestep.experiments.statistics import MEASURES
 from sidestep.experiments.sweep import describe
 from sidestep.experiments.tables import Scores
@@ -253,9 +259,11 @@ def _difference_cells(score: Score, base: Score) -> dict[str, str | Marked]:
 
 
 def _settings(variant: Variant, without: tuple[str, ...] = ()) -> str:
-    told = []
+    """All but those that are off by default, and were left so."""
+    told, defaults = [], defaults_of(WORLD_SETTINGS | AGENT_SETTINGS)
     for key, value in variant.settings.items():
-        if value is not None and (value is not False or key == "forget_map") and key not in without:
+        is_left_off = value is None or (value is False and defaults[key] is False)
+        if not is_left_off and key not in without:
             parts = parts_of(value)
             name = "" if parts and key in ("learning", "costs") else str(describe(value))
             if key in ("movers", "scripts") and isinstance(value, list):

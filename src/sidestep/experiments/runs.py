@@ -18,7 +18,7 @@ from sidestep.experiments.worlds import WorldVariant
 from sidestep.simulation.journey import moves_of
 from sidestep.simulation.trips import TripResult
 
-Recording = GridReplay | FleetReplay
+Replay = GridReplay | FleetReplay
 
 BATCH_SECONDS = 0.25
 WARM_UP_STEPS = 10
@@ -127,7 +127,7 @@ def batches(number: int, run: Run) -> Iterator[TripBatch]:
                 rows, due = [], time.monotonic() + BATCH_SECONDS
 
 
-def record(run: Run, trip: int) -> tuple[TripResult, Recording]:
+def record(run: Run, trip: int) -> tuple[TripResult, Replay]:
     """Make a trip again."""
     with _set_up(run) as setup:
         result, replay = setup.record(trip)

@@ -21,11 +21,11 @@ from sidestep.formats.movingai import ALPHABET, MovingAIMap
 
 CostSource = AnyPath | Mapping[str, float] | ArrayLike
 SUFFIXES = (".npy", *images.SUFFIXES)
-PRICE = re.compile(r"(.)=(inf|(?:\d+\.?\d*|\.\d+)(?:e\+?\d+)?)", re.I)
+PRICE = re.compile(r"(.)=(inf|(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)", re.I)
 
 
 def load_costs(source: CostSource, world: Map | ArrayLike) -> NDArray[np.float32]:
-    """The cost of entering each `[y, x]` of a map, from 1 to 1,000,000, or infinity at a wall.
+    """The cost of entering each `[y, x]` of a map, from 0.01 to 1,000,000, or inf at a wall.
 
     Args:
         source: An array or its `.npy` file; an image, whose grey level v costs 255 / v; or prices

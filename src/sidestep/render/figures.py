@@ -13,8 +13,6 @@ from sidestep.core.grid import Cell
 from sidestep.core.map import as_map
 from sidestep.render.style import COLOURS, INKS, square_edges
 
-__all__ = ["COLOURS", "draw_map", "new_figure", "plain", "series_style"]
-
 _DASHES = ("-", "--", "-.", ":")
 
 

@@ -23,6 +23,7 @@ from sidestep.world.observation import draw_costs, draw_goal, draw_movers, plane
 
 # For each size of action space: the agent's moves, and the move of action 0. A maze has no rest.
 ACTIONS = {4: (4, 1), 5: (4, 0), 9: (8, 0)}
+USUAL_SIGHT = 3  # that of `Sidestep/Crowd-v0`
 PROBES = 256  # observations whose actions tell one policy from another
 
 
@@ -57,6 +58,9 @@ class Policy(CopiesDeeply):
             as Stable-Baselines3's do, it is shown what it was trained on: no farther, and flat or
             not. Otherwise it is shown what an environment with the world's settings would show.
         moves: 4 or 8. By default, as the model's `action_space` says, or else 4.
+
+    Attributes:
+        sight: How far it is taken to have seen in training.
     """
 
     def __init__(self, policy: Any, moves: int | None = None) -> None:
@@ -65,10 +69,8 @@ class Policy(CopiesDeeply):
                 "a policy must be a function of the observation, or a model with `predict`, "
                 f"not {reprlib.repr(policy)}"
             )
-        self._function, model = (
-            getattr(policy, "predict", policy),
-            getattr(policy, "__self__", policy),
-        )
+        self._function = getattr(policy, "predict", policy)
+        model = getattr(policy, "__self__", policy)
         self._space: Any = getattr(model, "observation_space", None)
         usual = 1 + checks.move_count(4 if moves is None else moves)
         self._actions = int(getattr(getattr(model, "action_space", None), "n", usual))
@@ -79,7 +81,8 @@ class Policy(CopiesDeeply):
             raise SidestepError(f"moves is {moves}, but the policy has {self._actions} actions")
         self._keywords = _keywords_of(self._function)
         self._state: Any = None
-        self._layout = None if self._space is None else _layout_of(self._space)
+        self._layouts = [] if self._space is None else _layouts_of(self._space)
+        self.sight = self._layouts[0].sight if self._layouts else USUAL_SIGHT
 
     def reset(self, *_: Any, **__: Any) -> None:
         self._state = None
@@ -90,14 +93,12 @@ class Policy(CopiesDeeply):
         if getattr(self._space, "shape", None):
             given = np.concatenate(list(observation.values()), axis=None).astype(self._space.dtype)
         offered = {"deterministic": True, "state": self._state}
-        answer = self._function(
-            given, **{key: offered[key] for key in offered.keys() & self._keywords}
-        )
+        wanted = {key: offered[key] for key in offered.keys() & self._keywords}
+        answer = self._function(given, **wanted)
         if isinstance(answer, tuple) and len(answer) == 2:
             answer, self._state = answer
-        action = checks.whole_or_none(
-            answer[0] if getattr(answer, "shape", None) == (1,) else answer
-        )
+        is_batch_of_one = getattr(answer, "shape", None) == (1,)
+        action = checks.whole_or_none(answer[0] if is_batch_of_one else answer)
         if action is None or not 0 <= action < self._actions:
             raise SidestepError(
                 f"a policy's action must be a whole number from 0 to {self._actions - 1}, "
@@ -111,9 +112,10 @@ class Policy(CopiesDeeply):
         sight, planes = len(world.sight.cells) // 2, planes_of(world)
         if world.sensor.anonymous:
             raise SidestepError("a policy sees each mover's last move, so they cannot be anonymous")
-        if (layout := self._layout) is None:
+        if not self._layouts:
             has_costs = simulation.costs is not None
             return Layout(sight, planes, world.sensor.announce and planes > 0, has_costs)
+        layout = min(self._layouts, key=lambda one: one.planes != planes)
         if layout.sight > sight:
             raise SidestepError(f"the policy needs sight = {layout.sight}, but this is {sight}")
         if layout.has_intents and planes and not world.sensor.announce:
@@ -189,9 +191,8 @@ def _cropped(part: Array, shape: tuple[int, ...]) -> Array:
         return part
     margin = (part.shape[-1] - shape[-1]) // 2
     middle = slice(margin, margin + shape[-1])
-    return (
-        part[: shape[0], middle, middle].copy() if part.ndim == 3 else part[middle, middle].copy()
-    )
+    planes = part[: shape[0]] if part.ndim == 3 else part
+    return planes[..., middle, middle].copy()
 
 
 def _keywords_of(function: Any) -> set[str]:
@@ -201,14 +202,21 @@ def _keywords_of(function: Any) -> set[str]:
         return set()
 
 
-def _layout_of(space: Any) -> Layout:
-    """The one that has a `Dict` space's shapes, or a flattened one's size. No two have the same."""
+def _layouts_of(space: Any) -> list[Layout]:
+    """Those that have a `Dict` space's shapes, or a flattened one's size.
+
+    Flattened, five planes with their intents are as large as nine with costs.
+    """
     shapes = {name: part.shape for name, part in getattr(space, "spaces", {}).items()}
-    sights, planes, either = range(1, MAX_SIGHT + 1), (0, FIRST_DIAGONAL, MOVE_COUNT), (False, True)
-    for layout in itertools.starmap(Layout, itertools.product(sights, planes, either, either)):
-        own = layout.shapes
-        if shapes == own or getattr(space, "shape", None) == (sum(map(math.prod, own.values())),):
-            return layout
+    flat, either = getattr(space, "shape", None), (False, True)
+    for sight in range(1, MAX_SIGHT + 1):
+        kinds = itertools.product([sight], (0, FIRST_DIAGONAL, MOVE_COUNT), either, either)
+        if found := [
+            layout
+            for layout in itertools.starmap(Layout, kinds)
+            if shapes == layout.shapes or flat == (sum(map(math.prod, layout.shapes.values())),)
+        ]:
+            return found
     raise SidestepError(
         f"the policy observes {reprlib.repr(space)}, which no Sidestep environment gives. If it "
         "was trained with a wrapper, pass a function that does the wrapper's work"

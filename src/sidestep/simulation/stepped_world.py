@@ -144,10 +144,8 @@ class SteppedWorld(CopiesDeeply):
         of your own is taken to, unless it has `ignores_agent = True`.
         """
         size, blocked, moves = self.map.size, self.map.blocked, checks.move_count(moves)
-        start, goals = (
-            checks.as_cell(start, "start", size, blocked),
-            checks.as_goals(goal, size, blocked),
-        )
+        start = checks.as_cell(start, "start", size, blocked)
+        goals = checks.as_goals(goal, size, blocked)
         number, habit = checks.whole_number(number, "number", 0, MAX_NUMBER), self.world.habit
         if self.shortest(start, goals, moves) == math.inf:
             return math.inf

@@ -41,6 +41,7 @@ _HABIT = (
 )
 _COSTS = "Of entering each cell: a .npy file, an image, or prices for letters, as S=3,W=10."
 _POLICY = "Your own Gymnasium policy instead, as FILE.py:NAME: a function, or a model with predict."
+_SIGHT = "Cells seen in each direction: 5, or as many as a policy was trained with."
 _AGENT = "sidestep (the default), daql, q-learning or blind."
 
 
@@ -59,7 +60,7 @@ def command(
     anonymous: Annotated[
         bool, in_panel("Movers have no identities.", "World", "--anonymous")
     ] = False,
-    sight: Annotated[int, in_panel("Cells seen in each direction.", "World")] = 5,
+    sight: Annotated[int | None, in_panel(_SIGHT, "World")] = None,
     occlusion: Annotated[
         bool, in_panel("Walls hide what is behind.", "World", "--occlusion")
     ] = False,
@@ -129,20 +130,15 @@ def command(
     compiling = compiling_on_two_cores() if is_demo else contextlib.nullcontext()
     with progress_bar("Trips") as report, compiling:
         sensing = {"occlusion": occlusion, "announce": announce, "anonymous": anonymous}
-        limits: dict[str, Any] = {
-            "sight": sight,
-            "max_steps": max_steps,
-            "costs": terrain,
-            **sensing,
-        }
+        walker: Any = _load_policy(policy, moves) if policy else None
+        limits: dict[str, Any] = {"max_steps": max_steps, "costs": terrain, **sensing}
+        if policy or sight is not None:
+            limits["sight"] = walker.sight if sight is None else sight
         simulation = Simulation(world, movers or 0, habit or "random", seed=seed, **limits)
         shown, priced = shown_world(world, terrain, known)
-        walker: Any
-        if policy:
-            walker = _load_policy(policy, moves)
-        elif load:
+        if load:
             walker = _load_navigator(load, world, priced)
-        else:
+        elif not policy:
             kind = DemoNavigator if is_demo else Navigator
             walker = kind(shown, itinerary[0].goal, seed=seed, costs=priced, **settings)
         collisions: Counter[int] = Counter()

@@ -11,7 +11,8 @@ from sidestep.mazes.exploration.api import explore
 from sidestep.mazes.exploration.distance import new_distance_frequency
 from sidestep.mazes.exploration.expedition import Expedition
 from sidestep.mazes.exploration.replanning import Watchful
-from sidestep.render.figures import COLOURS, draw_map, new_figure
+from sidestep.render.figures import draw_map, new_figure
+from sidestep.render.style import COLOURS
 from sidestep.reproduce.distance_frequency.mazes import task_of
 from sidestep.reproduce.distance_frequency.method import NEVER, new_method_run, run_method
 

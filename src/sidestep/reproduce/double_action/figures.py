@@ -10,8 +10,8 @@ from matplotlib.patches import Circle
 from sidestep.core.grid import MOVES
 from sidestep.core.intervals import interval
 from sidestep.jit.kernels import Array
-from sidestep.render.figures import COLOURS, new_figure, series_style
-from sidestep.render.style import INKS
+from sidestep.render.figures import new_figure, series_style
+from sidestep.render.style import COLOURS, INKS
 from sidestep.reproduce.double_action import paper
 from sidestep.reproduce.double_action.analysis import Measure, mean_steps, published, sum_of_rewards
 from sidestep.reproduce.double_action.situations import Moment
