@@ -2,10 +2,13 @@ import os
 import signal
 import subprocess
 import sys
+import warnings
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+from sidestep.cli.app import main
 
 settings.register_profile(
     "seeded",
@@ -31,13 +34,24 @@ def data():
 
 
 @pytest.fixture
-def cli(tmp_path):
-    """Run `sidestep` with the given arguments in an empty folder."""
+def cli(tmp_path, monkeypatch, capsys):
+    """Run `sidestep` with the given arguments in an empty folder.
 
-    def run(*arguments, **options):
-        command = [sys.executable, "-m", "sidestep", *map(str, arguments)]
-        return subprocess.run(
-            command, cwd=tmp_path, capture_output=True, text=True, timeout=300, **options
-        )
+    It runs in this process, whose kernels are loaded already. With `apart`, or with any option of
+    `subprocess.run`, it gets a process of its own.
+    """
+
+    def run(*arguments, apart=False, **options):
+        words = ["sidestep", *map(str, arguments)]
+        if apart or options:
+            options |= {"cwd": tmp_path, "capture_output": True, "text": True, "timeout": 300}
+            return subprocess.run([sys.executable, "-m", *words], **options)
+        capsys.readouterr()
+        with monkeypatch.context() as patch, warnings.catch_warnings():
+            patch.chdir(tmp_path)
+            patch.setattr(sys, "argv", words)
+            with pytest.raises(SystemExit) as stop:
+                main()
+        return subprocess.CompletedProcess(words, stop.value.code, *capsys.readouterr())
 
     return run

@@ -10,28 +10,23 @@ from unittest.mock import Mock
 import pytest
 from PIL import Image
 
-from sidestep.cli.app import main
-
 MAZE = "S.#.\n..#G\n....\n"
 
 
 @pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
-    """`sidestep run` in this process, beside maze.txt. Returns its status, output and messages."""
-    monkeypatch.chdir(tmp_path)
+def run(tmp_path, cli):
+    """`sidestep run`, beside maze.txt. Returns its status, output and messages."""
     (tmp_path / "maze.txt").write_text(MAZE)
 
     def run(arguments):
-        monkeypatch.setattr(sys, "argv", ["sidestep", "run", *arguments.split()])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        return stop.value.code, *capsys.readouterr()
+        done = cli("run", *arguments.split())
+        return done.returncode, done.stdout, done.stderr
 
     return run
 
 
 def test_the_demo_arrives_and_draws_its_replay(cli, tmp_path):
-    done = cli("run")
+    done = cli("run", apart=True)
     assert done.returncode == 0, done.stderr
     assert "1 of 1" in done.stdout
     with Image.open(tmp_path / "sidestep-demo.gif") as replay:

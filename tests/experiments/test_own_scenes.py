@@ -87,7 +87,7 @@ def test_all_see_as_far_as_a_model_did_in_training_unless_the_world_says():
 
 def test_run_takes_a_policy(write, cli):
     write(GREEDY, "greedy.py"), write("1", "weights.txt")
-    done = cli("run", "arena:7x7", "--policy", "greedy.py:model", "--json")
+    done = cli("run", "arena:7x7", "--policy", "greedy.py:model", "--json", apart=True)
     assert json.loads(done.stdout).items() >= {"clean": 1, "steps": 12, "impossible": 0}.items()
 
 

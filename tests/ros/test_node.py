@@ -261,5 +261,5 @@ def test_it_stops_on_stale_input_and_on_exit(tmp_path):
     ],
 )
 def test_bad_settings_are_explained(cli, arguments, cause):
-    done = cli("ros", *arguments.split())
+    done = cli("ros", *arguments.split(), apart=True)
     assert (done.returncode, cause in done.stderr) == (2, True)

@@ -8,6 +8,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from sidestep import Navigator, SidestepError, Simulation
+from sidestep.simulation.journey import Journey
 from sidestep.simulation.trips import TripResult, random_trips, summarise
 from sidestep.world.generators import rooms, scattered
 from sidestep.world.scripts import Script
@@ -48,6 +49,13 @@ class Diagonal:
         return 1, 1
 
 
+def walk_in_the_loop(simulation, navigator, trip, number):
+    journey, walk = Journey(simulation, navigator, trip, number, None), [trip.start]
+    while journey.step() is not None:
+        walk.append(simulation.position)
+    return walk
+
+
 def walk_by_hand(simulation, navigator, trip, number):
     simulation.begin(trip.start, number)
     navigator.reset(trip.goal, forget_map=not navigator.was_given_map)
@@ -63,9 +71,8 @@ def walk_by_hand(simulation, navigator, trip, number):
 def test_the_compiled_loop_and_act_walk_the_same_cells(crowd, moves, known):
     (compiled, first), (by_hand, second) = pair(crowd, moves, known), pair(crowd, moves, known)
     for number, trip in enumerate(TRIPS):
-        _, replay = compiled.record(first, trip, number=number)
         walk = walk_by_hand(by_hand, second, trip, number)
-        assert replay.walk == walk
+        assert walk_in_the_loop(compiled, first, trip, number) == walk
         assert np.array_equal(compiled.mover_cells, by_hand.mover_cells)
         walk_length(WORLD.blocked, walk, moves)
 
