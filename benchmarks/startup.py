@@ -20,6 +20,7 @@ from typing import NamedTuple
 from timing import REPEATS, spread
 
 LONG_RUN = "run rooms:256x256 --movers 5000 --trips 10000"
+SHORT_RUN = "run rooms:16x16 --movers 5"
 INTERRUPTED = 130  # the exit status
 # Ctrl-C comes at these shares of a cold demo's time: in Numba, and then in LLVM.
 COLD_MOMENTS = (0.2, 0.65)
@@ -81,6 +82,7 @@ def measure_all(root: Path, repeats: int) -> Iterator[Row]:
     yield row("`--help`", "--help", repeats)
     waits = [seconds_to_stop(root / f"cold{share}", share * cold.wall[0]) for share in COLD_MOMENTS]
     yield Row("Ctrl-C while compiling", waits)
+    finish(SHORT_RUN, root / "warm")  # the demo need not have compiled what a long run uses
     waits = [seconds_to_stop(root / "warm", max(warm.wall) + n / repeats) for n in range(repeats)]
     yield Row("Ctrl-C in a long run", waits)
 

@@ -49,12 +49,14 @@ def main() -> None:
     parser.add_argument("--steps", type=int, default=1_000_000, help="to train for")
     parser.add_argument("--trips", type=int, default=100, help="with each of ten seeds")
     parser.add_argument("--out", default="results/ppo", help="a new folder for the report")
+    parser.add_argument("--model", default="ppo.zip", help="where to save what it learned")
     options = parser.parse_args()
 
     torch.set_num_threads(1)
     began = time.process_time()
     model = train(options.steps)
     print(f"PPO trained for {options.steps:,} steps in {time.process_time() - began:.0f} s of CPU.")
+    model.save(options.model)
 
     agents = {"PPO": {"policy": model.predict}, "blind": {}, "daql": {}, "sidestep": {}}
     experiment = WORLD | {"seeds": TEST_SEEDS, "trips": options.trips, "agents": agents}

@@ -50,6 +50,7 @@ def cli(tmp_path, monkeypatch, capsys):
         with monkeypatch.context() as patch, warnings.catch_warnings():
             patch.chdir(tmp_path)
             patch.setattr(sys, "argv", words)
+            patch.setattr(sys, "unraisablehook", sys.unraisablehook)  # so that it is put back
             with pytest.raises(SystemExit) as stop:
                 main()
         return subprocess.CompletedProcess(words, stop.value.code, *capsys.readouterr())

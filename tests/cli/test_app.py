@@ -38,6 +38,27 @@ def test_output_survives_a_code_page_that_lacks_its_characters(code_page):
     assert (done.returncode, done.stdout.strip()) == (0, b"1 to 2 ?")
 
 
+def test_a_ctrl_c_that_lands_in_a_finaliser_still_stops_the_command():
+    code = """
+import signal, time
+from sidestep.cli import app
+
+class Finalised:
+    def __del__(self):
+        signal.raise_signal(signal.SIGINT)
+
+def work(**_):
+    Finalised()
+    for _ in range(2000):
+        time.sleep(0.01)
+
+app.group = lambda *_: work
+app.main()
+"""
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True)
+    assert (done.returncode, done.stderr) == (130, b"")
+
+
 def test_a_missing_argument_is_named(capsys):
     with pytest.raises(SystemExit) as ending:
         PROGRAM(["explore"], prog_name="sidestep")

@@ -190,6 +190,23 @@ def test_a_report_says_when_a_few_trips_hold_most_collisions():
     assert 1 < stuck == result.summary[0]["timeouts"] <= 10
     assert f"{stuck} of 100 trips hold 100% of the collisions" in report[: report.index("<h2>")]
     assert "\N{DAGGER} (" in report
+    assert "of the collisions" in str(result)
+
+
+def test_the_terminal_has_no_footnote_for_a_column_that_it_leaves_out():
+    class Naps:
+        def __init__(self):
+            self.rests = iter([(0, 0)] * 90)
+
+        def reset(self, goal, forget_map):
+            pass
+
+        def act(self, **_):
+            return next(self.rests, (1, 0))
+
+    result = sidestep.compare(HALL | {"agent": Naps, "max_steps": 99, "trips": 10, "seeds": 1})
+    assert "1 of 10 trips holds 72% of the steps" in (result.folder / "report.html").read_text()
+    assert "of the steps" not in str(result)
 
 
 def test_outliers_are_few_far_out_and_most_of_the_total():
@@ -198,4 +215,5 @@ def test_outliers_are_few_far_out_and_most_of_the_total():
     assert dominant_outliers(Counter({0: 700, 9: 200})) is None
     assert dominant_outliers(Counter({0: 500, 1: 399, 190: 1})) is None
     assert dominant_outliers(Counter({40: 99, 5000: 1})).few == 1
+    assert dominant_outliers(Counter({0: 10, 6: 1, 752: 1})).few == 1  # two are far out, of twelve
     assert dominant_outliers(Counter()) is None

@@ -6,7 +6,9 @@ import errno
 import gc
 import io
 import pkgutil
+import signal
 import sys
+import threading
 import unicodedata
 import warnings
 from importlib import import_module
@@ -43,7 +45,16 @@ def _plain_stand_in(error: Any) -> tuple[str, int]:
     return plain.encode("ascii", "replace").decode(), error.end
 
 
+def _repeat_lost_interrupt(lost: Any) -> None:
+    """Python drops a Ctrl-C that lands in a finaliser, as one in twenty does while compiling."""
+    if lost.exc_type is KeyboardInterrupt:
+        threading.Timer(0.01, signal.raise_signal, [signal.SIGINT]).start()
+    else:
+        sys.__unraisablehook__(lost)
+
+
 def main() -> None:
+    sys.unraisablehook = _repeat_lost_interrupt
     atexit.register(gc.freeze)  # or Python would search all of Numba for garbage on its way out
     warnings.showwarning = lambda message, *_: report_warning(str(message))
     if isinstance(sys.stdout, io.TextIOWrapper):

@@ -24,7 +24,8 @@ def print_scores(experiment: Experiment, scores: Scores, console: Console) -> No
     for world in experiment.worlds:
         rivals = [scores[world, agent] for agent in experiment.agents]
         console.print(world, style="bold")
-        console.print(_table(rivals), *footnotes(rivals), *bound_notes(rivals), "", sep="\n")
+        notes = footnotes(rivals, SHOWN) + bound_notes(rivals)
+        console.print(_table(rivals), *notes, "", sep="\n")
     console.print(f"Seeds: {len(experiment.seeds)}. Brackets hold 95% confidence intervals.")
 
 

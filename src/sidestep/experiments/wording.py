@@ -1,7 +1,7 @@
 """Scores as text, for the report and the terminal."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from sidestep.experiments.scores import Score
 from sidestep.experiments.statistics import Estimate
@@ -26,17 +26,18 @@ def measure_cells(
     }
 
 
-def footnotes(scores: Sequence[Score]) -> list[str]:
-    """For the table of one world."""
+def footnotes(scores: Sequence[Score], shown: Collection[str] = TOTALS) -> list[str]:
+    """For the table of one world, which shows some measures."""
     notes = [PARTIAL_NOTE] if any(score.failures for score in scores) else []
-    return notes + [f"{DOMINATED} {note}" for note in outlier_notes(scores)]
+    return notes + [f"{DOMINATED} {note}" for note in outlier_notes(scores, shown)]
 
 
-def outlier_notes(scores: Sequence[Score]) -> list[str]:
+def outlier_notes(scores: Sequence[Score], shown: Collection[str] = TOTALS) -> list[str]:
     return [
-        f"With {score.agent}, {outliers.sentence(what)}."
+        f"With {score.agent}, {score.outliers[what].sentence(what)}."
         for score in scores
-        for what, outliers in score.outliers.items()
+        for key, what in TOTALS.items()
+        if key in shown and what in score.outliers
     ]
 
 

@@ -27,9 +27,13 @@ def dominant_outliers(tally: Counter[int]) -> Outliers | None:
     trips, values = tally.total(), sorted(tally)
     seen = itertools.accumulate(tally[value] for value in values)
     median = next((one for one, count in zip(values, seen, strict=True) if 2 * count > trips), 0)
-    far = [value for value in tally if value >= FAR_OUT * max(median, 1)]
-    count = sum(tally[value] for value in far)
+    far, count = [], 0
+    for value in reversed(values):
+        if value < FAR_OUT * max(median, 1) or count + tally[value] > FEW * trips:
+            break
+        far.append(value)
+        count += tally[value]
     held, total = (sum(value * tally[value] for value in some) for some in (far, values))
-    if count > FEW * trips or 2 * held <= total:
+    if 2 * held <= total:
         return None
     return Outliers(count, trips, held / total, (total - held) / (trips - count))
