@@ -62,6 +62,14 @@ def test_a_fleet_brings_everyone_home(on_target, known):
     assert play(env, PogemaFleet(known, on_target))["CSR"] == 1
 
 
+@pytest.mark.parametrize("system", ["soft", "priority", "block_both"])
+def test_a_fleet_finds_out_whether_agents_may_follow_each_other(system):
+    usual = {"observation_type": "MAPF", "collision_system": system, "max_episode_steps": 128}
+    policy = PogemaFleet()
+    assert play(environment(num_agents=24, **usual), policy)["CSR"] == 1
+    assert policy.fleet.following == (system == "soft")
+
+
 def test_a_fleet_needs_the_global_fields():
     observations, _ = environment().reset()
     with pytest.raises(SidestepError, match='"MAPF"'):

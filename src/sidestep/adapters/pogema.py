@@ -9,7 +9,7 @@ from sidestep.agent.navigator import Navigator
 from sidestep.core import checks
 from sidestep.core.copying import CopiesDeeply
 from sidestep.core.errors import SidestepError, Unreachable
-from sidestep.core.grid import Cell
+from sidestep.core.grid import BLOCKED, Cell
 from sidestep.core.limits import MAX_SEED
 from sidestep.fleet.fleet import Fleet
 from sidestep.jit.kernels import Array
@@ -102,8 +102,11 @@ class PogemaAgents(CopiesDeeply):
         return np.asarray(self.size + offsets[:, ::-1])
 
 
-class PogemaFleet:
+class PogemaFleet(CopiesDeeply):
     """One `Fleet` for all the agents of an environment made with `observation_type="MAPF"`.
+
+    Only the `soft` collision system lets an agent into a cell that another is leaving. So once a
+    move has been refused, the fleet plans without that.
 
     Args:
         known: Give it the map. Otherwise it is told only the size, and pools the agents' views.
@@ -115,28 +118,36 @@ class PogemaFleet:
         self.on_target = checks.one_of(on_target, "on_target", ("finish", "nothing", "restart"))
         self.known, self.settings = checks.flag(known, "known"), settings
         self.fleet: Fleet | None = None
+        self._sent_to: Array | None = None
 
     def reset_states(self) -> None:
         """Call this before each episode."""
-        self.fleet = None
+        self.fleet = self._sent_to = None
 
     def act(self, observations: Observations) -> list[int]:
         """POGEMA's action for each agent."""
         positions, goals = _global_cells(observations)
         views = _field(observations, "obstacles")
-        if self.fleet is None:
+        was_refused = self._sent_to is not None and (positions != self._sent_to).any()
+        if stops_following := was_refused and "following" not in self.settings:
+            self.settings["following"] = False
+        if self.fleet is None or stops_following:
             self.fleet = self._new_fleet(observations[0]["global_obstacles"], views.shape[1] // 2)
         has_vanished = (positions == goals).all(axis=1) & (self.on_target == "finish")
         agents = np.flatnonzero(~has_vanished).tolist()
         given = (positions, goals) if self.known else (positions, goals, views)
         cells, targets, *seen = ({agent: rows[agent] for agent in agents} for rows in given)
         moves = self.fleet.act(cells, targets, seen[0] if seen else None)
-        return [ACTIONS[moves.get(agent, (0, 0))] for agent in range(len(views))]
+        steps = [moves.get(agent, (0, 0)) for agent in range(len(views))]
+        self._sent_to = positions + steps
+        return [ACTIONS[step] for step in steps]
 
     def _new_fleet(self, obstacles: Array, border: int) -> Fleet:
-        """POGEMA's map has a border all round it, which no agent can enter."""
+        """With the walls that the last one saw. POGEMA's map has a border that none can enter."""
         costs, inner = np.full(obstacles.shape, np.inf), np.s_[border:-border, border:-border]
         costs[inner] = np.where(obstacles[inner], np.inf, 1) if self.known else 1
+        if self.fleet is not None:
+            costs[self.fleet.believed_map == BLOCKED] = np.inf
         return Fleet(costs.shape[::-1], costs=costs, **self.settings)
 
 
