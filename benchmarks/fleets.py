@@ -1,158 +1,258 @@
-"""Fleets: throughput on large maps and among people, a game's tick, and time and memory at scale.
+"""Fleets and their jobs: the contest, working floors, people, a game's tick, scale and ablations.
 
-DATA holds `movingai/` (movingai.com/benchmarks) and `runners/`, with two maps of the League of
-Robot Runners 2023 (leagueofrobotrunners.org).
+DATA holds `movingai/` (movingai.com/benchmarks) and `runners/`, with maps and the main rounds'
+problems from the archive of the League of Robot Runners (leagueofrobotrunners.org).
 """
 
 import argparse
-import itertools
 import resource
 import sys
 import time
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import nullcontext
 from pathlib import Path
-from unittest import mock
+from unittest.mock import patch
 
 import numpy as np
 
-from sidestep import Fleet, FleetSimulation, Map, load_costs, load_map
-from sidestep.fleet.moves import planner
-from sidestep.simulation.trips import largest_region
+from sidestep import Fleet, FleetSimulation, load_map, warm_up
+from sidestep.fleet.moves.planner import Planner, roll_out
+from sidestep.formats.robot_runners import load_problem
+from sidestep.simulation.errands import free_cells
+from sidestep.simulation.robot_runners import rules_of
 from sidestep.world.generators import rooms, warehouse
 
-TICKS = 600
-CROWDS = ("warehouse-10-20-10-2-1", 100, 100), ("room-32-32-4", 30, 20), ("large rooms", 80, 60)
+ROBOTS = {"turning": True, "dwell": 5, "late": 0.1}
+CONTEST = {  # steps, and the best score of any team
+    "MR23-I-04": (500, 1741),
+    "MR23-I-03": (500, 3042),
+    "MR23-I-05": (1000, 7432),
+    "MR23-I-07": (1000, 5914),
+    "MR23-I-08": (2000, 6059),
+    "MR23-I-01": (1500, 10_385),
+    "MR23-I-10": (5000, 194_677),
+    "RANDOM-01": (600, 696),
+    "RANDOM-02": (600, 1260),
+    "RANDOM-03": (800, 2368),
+    "RANDOM-04": (1000, 2585),
+    "CITY-01": (3000, 8445),
+    "WAREHOUSE": (5000, 154_834),
+}
 
 
-def warm_up() -> None:
-    simulation = FleetSimulation(np.zeros((3, 3), bool), 1)
-    simulation.run(simulation.new_fleet(), 1)
+def movingai(options, name: str):
+    return load_map(options.data / "movingai" / f"{name}.map")
 
 
-def errands(world: Map, agents: int, steps: int, places=None, effort: float = 1) -> str:
-    """Throughput, milliseconds a step, and this process's peak memory."""
-    warm_up()
-    simulation = FleetSimulation(world, agents, places=places, sight=1)
-    result = simulation.run(simulation.new_fleet(known=True, effort=effort), steps)
+def lettered(options, name: str):
+    """A map of the contest, and its shelves and stations."""
+    world = load_map(options.data / "runners" / f"{name}.map")
+    return world, [np.argwhere(world.letters == ord(letter))[:, ::-1] for letter in "SE"]
+
+
+def run(site: dict, steps: int, settling: int = 0, **settings):
+    """The result, and the throughput after `settling`. The fleet knows the map unless told not."""
+    simulation = FleetSimulation(**({} if site.get("movers") else {"sight": 1}) | site)
+    fleet = simulation.new_fleet(**{"known": True} | settings)
+    early = simulation.run(fleet, settling).errands if settling else 0
+    result = simulation.run(fleet, steps - settling)
+    return result, (result.errands - early) / (steps - settling)
+
+
+def _timed(site: dict, steps: int, settings: dict) -> tuple[int, str]:
+    warm_up("jobs")
+    act, spent = Fleet.act, []
+
+    def timed_act(*arguments, **named):
+        began, moves = time.process_time(), act(*arguments, **named)
+        spent.append(time.process_time() - began)
+        return moves
+
+    with patch.object(Fleet, "act", timed_act):
+        result = run(site, steps, **settings)[0]
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     megabytes = peak >> (20 if sys.platform == "darwin" else 10)
-    return f"{result.throughput:.1f} | {1e3 * result.seconds / steps:.1f} | {megabytes:,}"
+    each = 1e3 * (result.seconds - spent[0]) / steps
+    rest = f" ({1e3 * (result.seconds - sum(spent)) / steps:.1f})" if "jobs" in site else ""
+    return result.errands, f"{spent[0]:.1f} | {each:.1f}{rest} | {megabytes:,}"
 
 
-def in_new_process(*arguments) -> str:
-    with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
-        return pool.submit(errands, *arguments).result()
+def timed(site: dict, steps: int, **settings) -> tuple[int, str]:
+    """The errands or jobs finished, and the TIMES of a run in a process of its own."""
+    with ProcessPoolExecutor(1) as pool:
+        return pool.submit(_timed, site, steps, settings).result()
 
 
-def large(data: Path) -> Iterator[str]:
-    yield "Map | Agents | Steps | Effort | Throughput | Milliseconds a step | Peak MB"
+TIMES = "First step, s | Later steps, ms (the dispatcher's) | Peak MB"
+
+
+def contest(options) -> Iterator[str]:
+    yield f"Problem | Agents | Steps | Finished | Share of the best | {TIMES}"
+    for name in options.problems:
+        problem = load_problem(next((options.data / "runners").glob(f"*/*/{name}.json")))
+        (whole, best), aging = CONTEST[name], {} if problem.backlog is None else {"aging": 0}
+        steps = min(options.steps or whole, whole)
+        finished, times = timed(rules_of(problem), steps, effort=options.effort, **aging)
+        share = f"{finished / best:.3f}" if steps == whole else ""
+        yield f"{name} | {len(problem.starts):,} | {steps:,} | {finished:,} | {share} | {times}"
+
+
+def floor(options) -> Iterator[str]:
+    yield "Robots | Faults | Jobs a step | Longest job | Milliseconds a step"
+    world, stops = lettered(options, "warehouse_small")
+    rows = [(100, {}), (200, {}), (300, {}), (100, {"broken": 3}), (200, {"following": False})]
+    for agents, faults in rows:
+        site = {"world": world, "agents": agents, "jobs": stops} | ROBOTS | faults
+        results, rates = zip(
+            *(run(site | {"seed": n}, 1500, 200) for n in options.seeds), strict=True
+        )
+        named = ", ".join(f"`{key}={value}`" for key, value in faults.items())
+        longest = max(result.longest_errand for result in results)
+        each = np.mean([result.seconds for result in results]) / 1.5
+        yield f"{agents} | {named} | {np.mean(rates):.2f} | {longest} | {each:.0f}"
+
+
+def large(options) -> Iterator[str]:
+    yield f"Map | Agents | Steps | Throughput | {TIMES}"
     for name, agents, steps in (("sortation_small", 600, 450), ("warehouse_large", 8000, 1000)):
-        world = load_map(data / "runners" / f"{name}.map")
-        places = np.argwhere(load_costs({"E": 2, "S": 2}, world) == 2)[:, ::-1]
-        for effort in (0, 1) if agents < 1000 else (1,):
-            figures = in_new_process(world, agents, steps, places, effort)
-            yield f"{name} | {agents:,} | {steps:,} | {effort} | {figures}"
+        world, places = lettered(options, name)
+        finished, times = timed(
+            {"world": world, "agents": agents, "places": np.vstack(places)}, steps
+        )
+        yield f"{name} | {agents:,} | {steps:,} | {finished / steps:.1f} | {times}"
 
 
-def people(data: Path) -> Iterator[str]:
-    yield "Map | Agents | People | Known | Throughput | Collisions per 1000 errands | Longest"
-    for name, agents, crowd in CROWDS:
-        path = data / "movingai" / f"{name}.map"
-        world = rooms(49, 49, room=11, door=1) if name == "large rooms" else load_map(path)
-        for movers, known in ((0, True), (crowd, False)):
-            simulation = FleetSimulation(world, agents, movers)
-            result = simulation.run(simulation.new_fleet(known), 1000)
-            rate = 1000 * result.collisions / result.errands
-            figures = f"{result.throughput:.2f} | {rate:.1f} | {result.longest_errand}"
-            yield f"{name} | {agents} | {movers} | {'yes' if known else 'no'} | {figures}"
+def scale(_) -> Iterator[str]:
+    yield f"Warehouse | Robots | Open jobs | Jobs finished | {TIMES}"
+    usual, tenfold = (62, 31), (196, 98)
+    for size, agents, backlog in (
+        (usual, 100, 1.5),
+        (usual, 100, 15),
+        (tenfold, 100, 1.5),
+        (tenfold, 1000, 1.5),
+    ):
+        site = {"world": warehouse(*size), "agents": agents, "jobs": 2, "backlog": backlog}
+        finished, times = timed(site | ROBOTS, 300)
+        counts = f"{agents:,} | {agents * backlog:,.0f} | {finished:,}"
+        yield f"{size[0]} x {size[1]} | {counts} | {times}"
 
 
-def rush(data: Path) -> Iterator[str]:
-    yield "Map | Goals | Slowest tick in milliseconds | Ticks until all have set off"
-    warm_up()
+def people(options) -> Iterator[str]:
+    yield "Map | Agents | People | | Throughput | Mean errand | Longest | Collisions per 1000"
+    aisles, small = (movingai(options, name) for name in ("warehouse-10-20-10-2-1", "room-32-32-4"))
+    halls = rooms(49, 49, room=11, door=1)
+    rows = [
+        (aisles, 100, 0),
+        (aisles, 100, 100),
+        (small, 30, 0),
+        (small, 30, 20),
+        (halls, 80, 0),
+        (halls, 80, 60),
+        (halls, 8, 60),
+    ]
+    for world, agents, movers, announce in [
+        *((*row, False) for row in rows),
+        (halls, 80, 60, True),
+    ]:
+        site = {"world": world, "agents": agents, "movers": movers, "announce": announce}
+        result, rate = run(site, 1000, known=not movers)
+        figures = f"{rate:.2f} | {result.mean_errand:.0f} | {result.longest_errand}"
+        hits, told = 1000 * result.collisions / result.errands, "announce their moves" * announce
+        yield f"{world.name} | {agents} | {movers} | {told} | {figures} | {hits:.1f}"
+
+
+def game(options) -> Iterator[str]:
+    yield "Map | Goals | Slowest tick, ms | Set off at once | Ticks until all have routes"
     for name in ("AR0011SR", "16room_000"):
-        world, rng = load_map(data / "movingai" / f"{name}.map"), np.random.default_rng(0)
-        cells = np.argwhere(largest_region(world))[:, ::-1]
+        world, rng = movingai(options, name), np.random.default_rng(0)
         for count in (1, 200):
-            fleet, positions = Fleet(world, 200, moves=8), rng.permutation(cells)[:200]
-            goals, ticks = np.resize(rng.choice(cells, count), (200, 2)), []
+            fleet, cells = Fleet(world, 200, moves=8), rng.permutation(free_cells(world))
+            positions, goals, ticks, moving = (
+                cells[:200],
+                np.resize(cells[-count:], (200, 2)),
+                [],
+                [],
+            )
             fleet.act(positions, positions)
-            has_started = (positions == goals).all(axis=1)
-            while not has_started.all():
+            while not ticks or fleet._planner.router.costs.legs["guessed"].any():
                 began = time.process_time()
                 moves = fleet.act(positions, goals)
                 ticks.append(1e3 * (time.process_time() - began))
+                moving.append(moves.any(axis=1).sum())
                 positions += moves
-                has_started |= moves.any(axis=1)
-            yield f"{name} | {count} | {max(ticks):.0f} | {len(ticks)}"
+            yield f"{name} | {count} | {max(ticks):.0f} | {moving[0]} | {len(ticks)}"
 
 
-def game(data: Path) -> Iterator[str]:
-    yield "Goals | Mean milliseconds a tick | First tick | Slowest after it"
-    world, rng = load_map(data / "movingai" / "Berlin_0_256.map"), np.random.default_rng(0)
-    streets = np.argwhere(largest_region(world))[:, ::-1]
-    warm_up()
-    for is_chase in (False, True):
-        fleet, player = Fleet(world, 200, moves=8), FleetSimulation(world, 1)
-        runner, positions = player.new_fleet(known=True, moves=8), rng.permutation(streets)[:200]
-        goals, ticks = rng.choice(streets, 200), []
-        for _ in player.play(runner, TICKS):
-            goals[:] = player.positions if is_chase else goals
-            began = time.process_time()
-            positions += fleet.act(positions, goals, movers=player.positions if is_chase else None)
-            ticks.append(1e3 * (time.process_time() - began))
-            arrived = (positions == goals).all(axis=1)
-            goals[arrived] = rng.choice(streets, arrived.sum())
-        name = "One moving player" if is_chase else "Each its own"
-        yield f"{name} | {np.mean(ticks):.1f} | {ticks[0]:.0f} | {max(ticks[1:]):.0f}"
+def undoing(field: str, value):
+    """Switch off a part of the planner, by overwriting its work before the window is filled."""
+
+    def undo_and_fill(pibt, window, *arguments):
+        window.members[field] = value
+        roll_out(pibt, window, *arguments)
+
+    return patch("sidestep.fleet.moves.planner.roll_out", undo_and_fill)
 
 
-def parts(data: Path) -> Iterator[str]:
-    """Each part is switched off by undoing it just before the window is filled."""
-    yield "Agents | Without | Throughput | Longest errand"
-    world, fill = load_map(data / "movingai" / "room-32-32-4.map"), planner.roll_out
-    undoings = {
-        "Nothing": lambda own: None,
-        "Tolls for the fleet's flow": lambda own: own.router.flow.state.__setitem__("scale", 0),
-        "Weights": lambda own: own.window.members["weight"].fill(1),
-        "Kept paths": lambda own: own.window.members["kept"].fill(0),
-        "Overdue agents": lambda own: own.window.state.__setitem__("overdue", -1),
-        "Improvement": lambda own: own.window.members["pinned"].fill(True),
+def without_tolls():
+    route = Planner._route
+
+    def route_without_tolls(planner, orders):
+        planner.router.flow.state.scale = 0
+        route(planner, orders)
+
+    return patch.object(Planner, "_route", route_without_tolls)
+
+
+def parts(options) -> Iterator[str]:
+    yield "Without | Rooms, 250 robots | Aisles, 120 robots | Dead ends, 40 robots"
+    aisles, hall = warehouse(40, 19), np.zeros((21, 31), bool)
+    hall[:3], hall[:3, [5, 15, 25]] = True, False
+    stations = [(x, y) for x in (0, 39) for y in (3, 9, 15)]
+    sites = [
+        {"world": movingai(options, "room-32-32-4"), "agents": 250, "turning": True, "late": 0.1},
+        {"world": aisles, "agents": 120, "jobs": [free_cells(aisles), stations]} | ROBOTS,
+        {"world": hall, "agents": 40, "jobs": [free_cells(hall)[-93:], free_cells(hall)[:3]]}
+        | ROBOTS,
+    ]
+    switches = {
+        "Nothing": nullcontext(),
+        "Improvement": patch("sidestep.fleet.moves.planner.improve", lambda *_: None),
+        "Tolls for the fleet's flow": without_tolls(),
+        "Refreshed routes": patch("sidestep.fleet.moves.planner.REFRESHING", 0),
+        "Kept paths": undoing("kept", 0),
+        "Weights": undoing("weight", 1),
+        "Overdue agents": undoing("overdue", False),
+        "Queues": patch("sidestep.fleet.jobs.queues.QUEUE_RADIUS", -2),
+        "Reassignment": patch("sidestep.fleet.jobs.assignment.REVIEWS", 0),
+        "Short jobs first": patch("sidestep.fleet.jobs.assignment.LENGTH_WEIGHT", 0),
+        "The stations' backlog": patch("sidestep.fleet.jobs.assignment.BACKLOG_WEIGHT", 0),
     }
-    for agents, (name, undo) in itertools.product((150, 300), undoings.items()):
-        simulation = FleetSimulation(world, agents, turning=True, late=0.1, sight=1)
-        fleet = simulation.new_fleet(known=True)
-
-        def undo_and_fill(*arguments, undo=undo, own=fleet._planner):
-            undo(own)
-            fill(*arguments)
-
-        with mock.patch.object(planner, "roll_out", undo_and_fill):
-            result = simulation.run(fleet, 400)
-        yield f"{agents} | {name} | {result.throughput:.2f} | {result.longest_errand}"
-
-
-def scale(_: Path) -> Iterator[str]:
-    yield "Warehouse | Agents | Throughput | Milliseconds a step | Peak MB"
-    for width, height, agents in (
-        (160, 64, 100),
-        (160, 64, 1000),
-        (506, 202, 1000),
-        (1600, 640, 1000),
-    ):
-        figures = in_new_process(warehouse(width, height), agents, 300)
-        yield f"{width} x {height} | {agents:,} | {figures}"
+    for name, switch in switches.items():
+        with switch:
+            rates = [
+                np.mean([run(site | {"seed": n}, 500, 100, effort=0.5)[1] for n in options.seeds])
+                for site in sites
+            ]
+        yield " | ".join([name, *(f"{rate:.3g}" for rate in rates)])
 
 
 def main() -> None:
-    tables = {table.__name__: table for table in (large, scale, people, game, rush, parts)}
+    tables = {
+        table.__name__: table for table in (contest, floor, large, scale, people, game, parts)
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, metavar="DATA")
     parser.add_argument("--tables", nargs="+", choices=tables, default=tables)
+    parser.add_argument("--problems", nargs="+", choices=CONTEST, default=CONTEST)
+    parser.add_argument("--steps", type=int, help="cut the contest's problems short")
+    parser.add_argument("--effort", type=float, default=1, help="in the contest")
+    parser.add_argument("--seeds", nargs="+", type=int, default=[0], help="of `floor` and `parts`")
     options = parser.parse_args()
     for name in options.tables:
-        rows = tables[name](options.data)
+        if name in ("floor", "game"):  # the others time nothing, or do so in a new process
+            warm_up("jobs")
+        rows = tables[name](options)
         header = next(rows)
         print(f"\n| {header} |\n{'| --- ' * (header.count('|') + 1)}|")
         for row in rows:

@@ -138,18 +138,30 @@ def test_a_fleet_too_large_for_memory_is_refused(monkeypatch):
     assert fleet.names == []
 
 
+@pytest.mark.parametrize("body", [{"moves": 4}, {"moves": 8}, {"turning": True}])
 @pytest.mark.parametrize("is_shared", [False, True])
-def test_a_rush_of_new_goals_is_searched_over_some_steps(is_shared):
-    walls = maze(301, 301, seed=0).blocked
-    fleet, starts = Fleet(walls, 30, 8), np.argwhere(~walls)[:30, ::-1]
-    goals = np.argwhere(~walls)[-3000::100, ::-1]
-    goals = goals[[0] * 30] if is_shared else goals
-    fleet.act(starts, starts)
-    fleet.act(starts, goals)
-    assert "route" in {wait.reason for wait in fleet.waits.values()}
-    drive(fleet, walls, starts, goals, 60)
-    assert "route" not in {wait.reason for wait in fleet.waits.values()}
+def test_in_a_rush_of_new_goals_all_set_off_before_their_routes_are_found(is_shared, body):
+    walls = np.zeros((300, 400), bool)
+    walls[:-1, 200] = True
+    starts = np.array([(0, 3 * row, 0)[: 2 + len(body.keys() - {"moves"})] for row in range(30)])
+    goals = [(399, 0 if is_shared else y) for y in starts[:, 1]]
+    fleet = Fleet(walls, 30, effort=0.1, **body)
+    fleet.act(starts)
+    assert (fleet.act(starts, goals)[:, 0] == 1).all()
+    assert fleet._planner.router.costs.legs["guessed"].any()
     assert not fleet.unreachable.any()
+    drive(fleet, walls, fleet.plan[:, 1], goals, 60)
+    assert not fleet._planner.router.costs.legs["guessed"].any()
+
+
+def test_a_door_shuts_once_the_agents_in_it_have_left():
+    walls = walls_of(".....")
+    fleet = Fleet(walls, 1)
+    fleet.act([(0, 0)], [(4, 0)])
+    fleet.update_map({(1, 0): math.inf})
+    for one in (Fleet.from_bytes(fleet.to_bytes()), fleet):
+        assert drive(one, walls, [(1, 0)], [(4, 0)], 3)[-1].tolist() == [[4, 0]]
+        assert one.believed_map.tolist() == [[0, 1, 0, 0, 0]]
 
 
 def test_nothing_is_compiled_or_loaded_after_the_first_act():

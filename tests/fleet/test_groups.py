@@ -56,6 +56,13 @@ def test_nearest_goes_to_a_wall_and_on_once_it_opens():
     assert drive(fleet, walls, [(2, 1)], [(5, 1)], 9)[-1].tolist() == [[5, 1]]
 
 
+def test_nearest_heeds_arrows():
+    walls = walls_of(".......")
+    fleet = Fleet(walls, 1, nearest=True, one_way={(4, 0): (-1, 0)})
+    assert drive(fleet, walls, [(0, 0)], [(6, 0)], 9)[-1].tolist() == [[3, 0]]
+    assert not fleet.unreachable.any()
+
+
 def test_agents_come_and_go_without_disturbing_the_others():
     fleet, cells = Fleet(FIELD), {"walker": (0, 0)}
     assert fleet.act({}) == {}

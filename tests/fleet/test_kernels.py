@@ -7,7 +7,7 @@ from scipy.sparse.csgraph import dijkstra
 
 from sidestep import Fleet
 from sidestep.core.grid import MOVES, RIGHT
-from sidestep.fleet.constants import BRIEFEST, COLLISION, DEPTH, STEP
+from sidestep.fleet.constants import BRIEFEST, COLLISION, STEP
 from sidestep.fleet.moves import planner
 from sidestep.fleet.routing.flow import WHOLE
 from sidestep.fleet.routing.reduced_costs import FIRST_ROW
@@ -74,6 +74,19 @@ def test_pibt_pushes_a_chain_of_agents():
     assert moves[2] in [(1, 0), (0, 1)]
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_one_that_is_pushed_gets_out_of_the_pushers_way(seed):
+    scene = walls_of("#.##", "...."), [(0, 1), (1, 1)], [(3, 1), None]
+    assert planned(*scene, seed=seed)[1] == [(1, 0), (0, -1)]
+
+
+def test_one_that_will_get_another_goal_pushes_on_to_this_one():
+    """If it were to stay there, it would shut the other in, so they would swap."""
+    scene = walls_of(".###", "....", ".###"), [(1, 1), (2, 1)], [(2, 1), (0, 0)]
+    assert planned(*scene, seen={"dwell": 0})[1] == [(1, 0), (1, 0)]
+    assert planned(*scene)[1] == [(-1, 0), (-1, 0)]
+
+
 def test_pibt_backtracks_when_the_pushed_cannot_move():
     assert planned(walls_of(".."), [(0, 0), (1, 0)], [(1, 0), (0, 0)])[1] == [(0, 0), (0, 0)]
 
@@ -98,19 +111,17 @@ def test_the_search_undoes_a_push_that_costs_more_than_a_wait():
     assert found.window.members["delay"].tolist() == [2 * STEP, 0]
 
 
-def test_a_late_agent_and_those_behind_it_keep_their_paths(monkeypatch):
-    """The second crosses the junction just after the first, and still does when that is late."""
+def test_a_late_agent_keeps_its_path_and_catches_up_by_leaving_out_a_wait(monkeypatch):
     walls = walls_of("##.##", "##.##", ".....", "##.##", "##.##")
     fleet, starts, goals = Fleet(walls, 2), [(0, 2), (2, 0)], [(4, 2), (2, 4)]
-    fleet.act(starts, goals)
+    fleet.act(starts, goals, dwell=0)
     before = fleet.plan
-    first = int(before[1, 2].tolist() == [2, 2])
+    second = int(before[0, 2].tolist() == [2, 2])  # to cross the junction
     monkeypatch.setattr(planner, "improve", lambda *_: None)
     cells = before[:, 1].copy()
-    cells[first] = starts[first]
+    cells[second] = starts[second]
     fleet.act(cells, goals, dwell=0)
-    at_junction = (fleet.plan == (2, 2)).all(axis=2).argmax(axis=1)
-    assert (at_junction[first], at_junction[1 - first]) == (2, 3)
+    assert np.array_equal(fleet.plan[:, 2:5], before[:, 3:6])
 
 
 def test_rollouts_untangle_what_one_pass_of_pibt_does_not(monkeypatch):
@@ -130,13 +141,14 @@ def test_rollouts_untangle_what_one_pass_of_pibt_does_not(monkeypatch):
     assert with_rollouts >= sum(brought_home(*trip) for trip in trips) + 4
 
 
-def test_an_agent_that_the_window_cannot_help_becomes_overdue_and_gets_through():
+def test_agents_that_the_window_cannot_help_are_all_overdue_at_once_and_get_through():
     """The way to pass is 40 steps back, so to the window any move looks worse than a rest."""
-    walls = walls_of(".." + "#" * 40, "." * 42, ".." + "#" * 40)
-    fleet, starts, goals = Fleet(walls, 2, effort=0.1), [(40, 1), (41, 1)], [(41, 1), (0, 0)]
-    history = drive(fleet, walls, starts, goals, 2 * DEPTH, dwell=0)
-    assert fleet._planner.window.state.overdue == 0
-    assert drive(fleet, walls, history[-1], goals, 90, dwell=0)[-1].tolist() == [[41, 1], [0, 0]]
+    walls = walls_of(*[".." + "#" * 40, "." * 42, ".." + "#" * 40, "#" * 42] * 2)
+    starts, goals = [(40, 1), (41, 1), (40, 5), (41, 5)], [(41, 1), (0, 0), (41, 5), (0, 4)]
+    fleet = Fleet(walls, 4, effort=0.1)
+    history = drive(fleet, walls, starts, goals, 3, dwell=0)
+    assert fleet._planner.window.members["overdue"].tolist() == [True, False] * 2
+    assert (drive(fleet, walls, history[-1], goals, 90, dwell=0)[-1] == goals).all()
 
 
 def test_the_risk_of_a_cell_is_the_chance_of_a_mover_there_times_its_price():

@@ -1,4 +1,6 @@
 import copy
+import io
+import json
 import math
 import pickle
 
@@ -8,6 +10,7 @@ from scipy.optimize import linear_sum_assignment
 from scipy.sparse.csgraph import dijkstra
 
 from sidestep import Dispatcher, Fleet, SidestepError
+from sidestep.core.archives import pack_archive
 from sidestep.fleet.jobs.matching import pair_up
 from sidestep.fleet.jobs.search import END, FAR, STEP
 from sidestep.fleet.jobs.travel import Travel, new_places
@@ -150,7 +153,7 @@ def test_a_long_queue_leaves_the_way_to_its_station_clear():
         floor.step()
     waiting = [cell for cell, job in zip(floor.cells, floor.step(), strict=True) if job is not None]
     assert sum(abs(x - 8) <= 1 and y <= 3 for x, y in waiting) <= 2
-    floor.finish(within=30 * len(cells))
+    floor.finish(within=16 * len(cells))
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -250,3 +253,63 @@ def test_a_copy_goes_on_as_the_original_does(clone):
     for one in (twin, floor):
         one.finish(within=300)
     assert (twin.finished, twin.cells) == (floor.finished, floor.cells)
+
+
+def busy_floor():
+    """With jobs that are finished, cancelled, begun, assigned and waiting, and a stopped robot."""
+    floor = Floor(OPEN, [(x, 0, 0) for x in range(4)])
+    for job in range(9):
+        floor.add(("order", job) if job % 2 else str(job), (job, 3), (job + 3, 5), dwell=2)
+    floor.dispatcher.add(np.int64(7), [(20, 8)])
+    floor.dispatcher.cancel(7)
+    for _ in range(22):
+        floor.step(late=[0])
+    return floor
+
+
+def test_a_saved_dispatcher_has_its_jobs_and_goes_on_with_them(tmp_path):
+    floor = busy_floor()
+    before = floor.dispatcher
+    before.save(tmp_path / "site.npz")
+    floor.dispatcher = after = Dispatcher.load(tmp_path / "site.npz")
+    names = [7, *floor.left, *floor.finished]
+    assert [after.job(name) for name in names] == [before.job(name) for name in names]
+    assert {after.job(name).state for name in names} >= {"finished", "begun", "waiting"}
+    assert (after.steps, after.stopped, after.assigned) == (22, [0], before.assigned)
+    floor.finish(within=100)
+    floor.step()
+    assert {name: after.job(name).closed for name in floor.finished} == floor.finished
+
+
+def test_a_saved_dispatcher_keeps_named_agents_and_their_dwell():
+    dispatcher, cells = Dispatcher(Fleet(OPEN)), {("cart", 1): (0, 0), "b": (9, 0)}
+    assert Dispatcher.from_bytes(dispatcher.to_bytes()).assigned == {}
+    dispatcher.add(0.5, [(0, 0)], dwell=3)
+    for _ in range(5):
+        dispatcher = Dispatcher.from_bytes(dispatcher.to_bytes())
+        dispatcher.act(cells)
+    [job] = dispatcher.closed
+    assert (job.name, job.agent, job.closed) == (0.5, ("cart", 1), 4)
+
+
+def test_a_name_that_cannot_be_saved_is_refused_and_no_file_is_written(tmp_path):
+    dispatcher = Dispatcher(Fleet(OPEN, 1))
+    dispatcher.add(frozenset("a"), [(0, 0)])
+    with pytest.raises(SidestepError, match=r"job frozenset\({'a'}\) cannot be saved"):
+        dispatcher.save(tmp_path / "site.npz")
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_saved_job_that_cannot_be_is_refused():
+    with np.load(io.BytesIO(busy_floor().dispatcher.to_bytes())) as saved:
+        arrays = dict(saved)
+    header, text = json.loads(arrays.pop("header").tobytes()), arrays["board"].tobytes()
+    for change in (
+        *({"stops": [[99, 0]]}, {"done": 2}, {"added": -1}, {"state": "lost"}, {"name": {}}),
+        *({"state": "begun", "agent": 9}, {"state": "waiting", "done": 1}, {"stops": None}),
+    ):
+        board = json.loads(text)
+        board["jobs"][-1] |= change
+        arrays["board"] = np.frombuffer(json.dumps(board).encode(), np.uint8)
+        with pytest.raises(SidestepError, match="the saved data"):
+            Dispatcher.from_bytes(pack_archive(header, arrays))

@@ -23,10 +23,8 @@ from sidestep.experiments.workers import MAX_WORKERS, START_METHOD, core_count
 from sidestep.simulation.fleet import FleetSimulation
 
 WARM_UP = 0.2  # the share of a run that is left out, since all agents start their first job at once
-JAMS, JAM_SIDE = (
-    3,
-    5,
-)  # the worst places that are listed, and the side in cells of the square at each
+JAMS = 3  # the worst places that are listed
+JAM_SIDE = 5  # cells, of the square at each
 MAX_SEEDS = 1000
 
 
@@ -93,9 +91,7 @@ def size_fleet(
     nothing_to_see = {} if settings.get("movers") else {"sight": 1}
     site = {"world": as_map(world), "max_steps": steps + 1} | nothing_to_see | settings
     run = partial(_run, site, dict(fleet or {}))
-    run(
-        1, (counts[-1], seed)
-    )  # to refuse bad settings, and to load the kernels once for all workers
+    run(1, (counts[-1], seed))  # refuses bad settings, and loads the kernels for all workers
 
     tasks = [(count, seed + offset) for count in counts[::-1] for offset in range(seeds)]
     runs: dict[int, list[_Run]] = {count: [] for count in counts}
@@ -120,13 +116,9 @@ def _shared(run: Callable[[Any], _Run], tasks: list[Any], workers: int) -> Itera
     if workers == 1:
         yield from map(run, tasks)
         return
-    context, dies_at_ctrl_c = (
-        multiprocessing.get_context(START_METHOD),
-        (signal.SIGINT, signal.SIG_DFL),
-    )
-    with ProcessPoolExecutor(
-        min(workers, len(tasks)), context, signal.signal, dies_at_ctrl_c
-    ) as pool:
+    context = multiprocessing.get_context(START_METHOD)
+    workers, dies_at_ctrl_c = min(workers, len(tasks)), (signal.SIGINT, signal.SIG_DFL)
+    with ProcessPoolExecutor(workers, context, signal.signal, dies_at_ctrl_c) as pool:
         try:
             yield from pool.map(run, tasks)
         except BrokenProcessPool:

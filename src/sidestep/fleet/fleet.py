@@ -1,5 +1,6 @@
 """Many agents that share one map, driven step by step from the user's own loop."""
 
+import math
 from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, Self
@@ -20,7 +21,7 @@ from sidestep.core.limits import MAX_AGENTS, MAX_FLEET_CELLS, MAX_FLEET_MOVERS
 from sidestep.core.map import Map
 from sidestep.core.pickling import PicklesCompactly
 from sidestep.fleet import inputs, storage
-from sidestep.fleet.constants import FUTURES, HORIZON
+from sidestep.fleet.constants import HORIZON
 from sidestep.fleet.floor import new_floor, poses_of, states_at, travel_graph
 from sidestep.fleet.moves.planner import Planner
 from sidestep.fleet.moves.window import NOBODY
@@ -87,8 +88,9 @@ class Fleet(PicklesCompactly, Saveable):
         self.headings = 4 if self.turning else 1
         self._one_way = inputs.as_arrows(one_way, self.size)
         self.names: inputs.Names = [] if self.agents is None else range(self.agents)
-        self._lookout, self._labels = new_lookout(HORIZON, FUTURES), Labels()
+        self._lookout, self._labels = new_lookout(HORIZON), Labels()
         self._movers = np.zeros((0, 2), np.int64)
+        self._shutting: set[Cell] = set()  # cells that are to be walls, once no agent is on them
         with self._enough_memory(len(self.names)):
             costmap = new_costmap(self.size, self.moves, known, terrain)
             floor = new_floor(costmap, self.turning, self.following, self._one_way)
@@ -153,6 +155,8 @@ class Fleet(PicklesCompactly, Saveable):
         self._take_names(names)
         self._labels, self._movers = labels, np.stack([sightings["x"], sightings["y"]], axis=1)
         cells = orders.states >> int(floor.motion.heading_bits)
+        if self._shutting:
+            self._change_map(dict.fromkeys(self._shutting, math.inf), cells)
         record_views(costmap, cells, seen)
         watch(self._lookout, costmap, cells, seen, sightings, anonymous)
         count_movers(planner.router.flow, cells_at(costmap.state, self._movers))
@@ -172,8 +176,11 @@ class Fleet(PicklesCompactly, Saveable):
         return {self.names[agent] for agent in held_up(cells, targets, numbers)}
 
     def update_map(self, changes: Mapping[Cell, float]) -> None:
-        """Take news from beyond its sight: the cost of entering each cell. Infinity is a wall."""
-        record_costs(self._planner.floor.costmap, *as_cost_changes(changes, self.size))
+        """Take news from beyond its sight: the cost of entering each cell.
+
+        Infinity is a wall. Like a lift's door, it waits for any agent in its way to leave.
+        """
+        self._change_map(changes, self._planned_states()[:, :2] // self.headings)
 
     @property
     def plan(self) -> Any:
@@ -245,7 +252,9 @@ class Fleet(PicklesCompactly, Saveable):
             name: getattr(self, name) for name in (*storage.SETTINGS, "size", "was_given_map")
         }
         header |= {"format": storage.FORMAT, "version": storage.VERSION}
-        arrays = storage.arrays_of(self._planner, self._lookout.model, self._one_way)
+        arrays = storage.arrays_of(
+            self._planner, self._lookout.model, self._one_way, self._shutting
+        )
         return pack_archive(header | {"kinds": self._labels.kinds[1:]}, arrays)
 
     @classmethod
@@ -254,7 +263,15 @@ class Fleet(PicklesCompactly, Saveable):
             fleet = cls(**saved.arguments)
             saved.restore(fleet._planner, fleet._lookout.model)
         fleet._labels, fleet.was_given_map = saved.labels, saved.was_given_map
+        fleet._shutting = saved.shutting
         return fleet
+
+    def _change_map(self, changes: Mapping[Cell, float], taken: Array) -> None:
+        costmap, (places, costs) = self._planner.floor.costmap, as_cost_changes(changes, self.size)
+        must_wait = np.isinf(costs) & np.isin(cells_at(costmap.state, places), taken)
+        record_costs(costmap, places[~must_wait], costs[~must_wait])
+        self._shutting -= {(x, y) for x, y in places.tolist()}
+        self._shutting |= {(x, y) for x, y in places[must_wait].tolist()}
 
     def _take_names(self, names: inputs.Names) -> None:
         if names != self.names:

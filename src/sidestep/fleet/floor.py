@@ -11,7 +11,7 @@ from typing import Annotated, NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from sidestep.core.cells import cells_at, positions_of
+from sidestep.core.cells import Numbering, cells_at, position_of, positions_of
 from sidestep.core.grid import (
     DOWN,
     DX,
@@ -103,6 +103,12 @@ def state_after(motion: Motion, state: int, action: int) -> int:
 def can_go(floor: Floor, cell: int, move: int) -> bool:
     """Whether a move meets no wall and goes against no arrow."""
     return can_move(floor.costmap, cell, move) and not floor.barred[np.uint64(cell)] >> move & 1
+
+
+@inline
+def squared_span(grid: Numbering, cell: int, other: int) -> int:
+    (x, y), (other_x, other_y) = position_of(grid, cell), position_of(grid, other)
+    return (x - other_x) ** 2 + (y - other_y) ** 2
 
 
 def states_at(floor: Floor, poses: Array) -> Array:

@@ -63,10 +63,7 @@ def _regrouped_costs(costs: ReducedCosts, floor: Floor, previous: Array) -> Redu
 @kernel
 def _renumber(router: Router, window: Window, floor: Floor, numbers: Array) -> None:
     """Put each agent's new number in the reservation table, and take out those that have left."""
-    window.state.overdue, router.state.served = (
-        numbers[window.state.overdue],
-        numbers[router.state.served],
-    )
+    router.state.served = numbers[router.state.served]
     for agent in range(len(window.members)):
         reserve_path(window, floor.motion, agent, -1, numbers[agent])
         if numbers[agent] == NOBODY:

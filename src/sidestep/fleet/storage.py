@@ -27,7 +27,9 @@ SETTINGS = ("agents", "moves", "seed", "effort", "caution", "turning", "followin
 LEARNED = ("factors", "evidence", "likeness")  # of the motion model
 
 
-def arrays_of(planner: Planner, model: MotionModel, one_way: dict[Cell, Move]) -> dict[str, Array]:
+def arrays_of(
+    planner: Planner, model: MotionModel, one_way: dict[Cell, Move], shutting: set[Cell]
+) -> dict[str, Array]:
     costmap, flow = planner.floor.costmap, planner.router.flow
     is_shut = as_grid(costmap, costmap.flags) & SHUT > 0
     movers = as_grid(costmap, flow.obstacles["movers"]) * flow.state.fading
@@ -36,6 +38,7 @@ def arrays_of(planner: Planner, model: MotionModel, one_way: dict[Cell, Move]) -
         "walls": believed_map(costmap),
         "costs": np.where(is_shut, np.inf, as_grid(costmap, costmap.terrain) + 1.0).astype("f4"),
         "one_way": np.array(arrows, np.int32).reshape(-1, 4),
+        "shutting": np.array(sorted(shutting), np.int32).reshape(-1, 2),
         "movers": movers.astype(np.float32),
         "turnover": np.array([planner.window.state.turnover]),
         **{name: getattr(model, name) for name in LEARNED},
@@ -48,12 +51,14 @@ class Saved:
     def __init__(self, archive: Archive) -> None:
         self._archive, header = archive, archive.header
         width, height = size = checks.map_size(header["size"])
-        _require(width * height <= MAX_FLEET_CELLS, "size")
+        require(width * height <= MAX_FLEET_CELLS, "size")
         self._shape, kinds = (height, width), header["kinds"]
-        _require(len(kinds) < MAX_KINDS and all(isinstance(kind, str) for kind in kinds), "kinds")
+        require(len(kinds) < MAX_KINDS and all(isinstance(kind, str) for kind in kinds), "kinds")
         self.labels = Labels([None, *kinds])
         self.was_given_map = checks.flag(header["was_given_map"], "was_given_map")
         arrows = archive.array("one_way", np.int32, (width * height, 4), or_shorter=True).tolist()
+        doors = archive.array("shutting", np.int32, (width * height, 2), or_shorter=True).tolist()
+        self.shutting = {checks.as_cell(door, "a door", size) for door in doors}
         costs = archive.array("costs", np.float32, self._shape)
         self.arguments: dict[str, Any] = {name: header[name] for name in SETTINGS} | {
             "world": size,
@@ -66,9 +71,9 @@ class Saved:
         walls = archive.array("walls", np.int8, self._shape)
         movers = archive.array("movers", np.float32, self._shape)
         turnover = archive.array("turnover", np.float64, (1,))
-        _require((walls >= UNSEEN) & (walls <= BLOCKED), "walls")
-        _require((movers >= 0) & (movers < 2), "movers")
-        _require((turnover >= 0) & (turnover <= 1), "turnover")
+        require((walls >= UNSEEN) & (walls <= BLOCKED), "walls")
+        require((movers >= 0) & (movers < 2), "movers")
+        require((turnover >= 0) & (turnover <= 1), "turnover")
         flags = (walls != UNSEEN) * SEEN | (walls == BLOCKED) * WALL
         as_grid(costmap, costmap.flags)[...] |= flags.astype(np.uint8)
         as_grid(costmap, planner.router.flow.obstacles["movers"])[movers > 0] = movers[movers > 0]
@@ -76,10 +81,10 @@ class Saved:
         for name in LEARNED:
             table = getattr(model, name)
             table[...] = archive.array(name, table.dtype, table.shape)
-            _require(np.isfinite(table) & (table >= 0), name)
-        _require(model.factors[:, :GROUND_ROW] > 0, "factors")
-        _require(model.factors[:, GROUND_ROW, WALLED] == 0, "factors")
-        _require(min(model.evidence.min(), model.likeness.min()) >= 1, "evidence")
+            require(np.isfinite(table) & (table >= 0), name)
+        require(model.factors[:, :GROUND_ROW] > 0, "factors")
+        require(model.factors[:, GROUND_ROW, WALLED] == 0, "factors")
+        require(min(model.evidence.min(), model.likeness.min()) >= 1, "evidence")
 
 
 @contextmanager
@@ -88,6 +93,6 @@ def opened(source: AnyPath | bytes) -> Iterator[Saved]:
         yield Saved(archive)
 
 
-def _require(holds: Any, what: str) -> None:
+def require(holds: Any, what: str) -> None:
     if not np.all(holds):
         raise SidestepError(f"is inconsistent: {what} holds a value that cannot occur")

@@ -60,7 +60,7 @@ def _explain(window: Window, costs: ReducedCosts, floor: Floor, agent: int) -> t
         return IDLE, NOBODY
     if cell_of(floor.motion, step_of(window, agent, 0).state) == leg.aim:
         return ARRIVED, NOBODY
-    if leg.goal != leg.aim:
+    if leg.goal != leg.aim or leg.guessed:
         return ROUTE, NOBODY
     if leg.width == 0:
         return UNREACHABLE, NOBODY

@@ -24,7 +24,6 @@ from sidestep.formats.maps import load_map
 
 VERSION = "2024 LoRR"
 FILE_KEYS = "mapFile", "agentFile", "taskFile"
-NO_TASK = -1
 _NUMBER = r"(\d{1,12})(?:\.0+)?"
 _PLACES = re.compile(rf"{_NUMBER}(?:(?:\s*[,;]\s*|\s+){_NUMBER})*", re.ASCII)
 

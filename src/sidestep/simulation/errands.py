@@ -140,12 +140,20 @@ def free_cells(world: Map) -> Array:
     return np.argwhere(largest_region(world))[:, ::-1]
 
 
-def draw_starts(world: Map, agents: int, seed: int) -> Array:
+def as_starts(given: ArrayLike | None, world: Map, agents: int, seed: int) -> tuple[Array, Array]:
+    """The agents' cells and headings: those given, facing +x, or else at random."""
+    if given is not None:
+        cells = as_free_cells(given, "start", world)
+        rows.require_apart(rows.as_rows(cells, "start", agents))
+        return cells, np.zeros(agents, int)
     region = free_cells(world)
     if agents > len(region):
         raise SidestepError(f"{agents} agents do not fit: there is room for {len(region)}")
-    rng = np.random.default_rng(derive_seed(seed, "starts"))
-    return np.ascontiguousarray(rng.choice(region, agents, replace=False))
+    placing, facing = (
+        np.random.default_rng(derive_seed(seed, use)) for use in ("starts", "headings")
+    )
+    cells = np.ascontiguousarray(placing.choice(region, agents, replace=False))
+    return cells, facing.integers(4, size=agents)
 
 
 def as_places(places: ArrayLike | InOrder | None, world: Map) -> Array | InOrder:

@@ -10,39 +10,27 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import ndimage
 
-from sidestep.core import checks, rows
-from sidestep.core.cells import cells_at
+from sidestep.core import checks
 from sidestep.core.copying import CopiesDeeply
 from sidestep.core.errors import SidestepError
-from sidestep.core.grid import MOVES, Cell, Move
+from sidestep.core.grid import Cell, Move
 from sidestep.core.limits import MAX_AGENTS, MAX_DWELL, MAX_OPEN_JOBS
 from sidestep.core.map import Map
-from sidestep.core.random import derive_seed
 from sidestep.fleet.fleet import Fleet
 from sidestep.fleet.jobs.board import Job
 from sidestep.fleet.jobs.dispatcher import Dispatcher
 from sidestep.jit.kernels import Array
-from sidestep.simulation.errands import (
-    Errand,
-    Errands,
-    InOrder,
-    as_free_cells,
-    as_places,
-    as_trips,
-    draw_starts,
-)
+from sidestep.simulation.errands import Errand, Errands, InOrder, as_places, as_starts, as_trips
 from sidestep.simulation.fleet_result import FleetResult
+from sidestep.simulation.fleet_stage import FleetStage
 from sidestep.simulation.jobs import Jobs, JobSource
 from sidestep.simulation.places import shown_world
-from sidestep.simulation.stepped_world import MAX_NUMBER, SteppedWorld
+from sidestep.simulation.stepped_world import MAX_NUMBER
 from sidestep.simulation.trips import TripResult
-from sidestep.world.collisions import NOBODY, new_resolver
-from sidestep.world.crowd import BARRED, mover_cells
-from sidestep.world.fleet import claim_round, move_all, scatter_round, sense_from
+from sidestep.world.collisions import NOBODY
+from sidestep.world.crowd import mover_cells
 from sidestep.world.plugins import Habit
 from sidestep.world.team import Team
-
-MAX_VIEW_CELLS = 2**28  # in all the agents' views together
 
 
 class FleetSimulation(CopiesDeeply):
@@ -96,7 +84,7 @@ class FleetSimulation(CopiesDeeply):
     ) -> None:
         if settings.get("scripts"):
             raise SidestepError("a fleet's movers cannot be scripted: place them, with a habit")
-        self.stage = stage = SteppedWorld(world, movers, habit, seed=seed, **settings)
+        self.stage = stage = FleetStage(world, movers, habit, seed=seed, **settings)
         self.map, self.heedless = stage.map, checks.flag(heedless, "heedless")
         self.following = checks.flag(following, "following")
         count = len(agents) if isinstance(agents, Sequence) else agents
@@ -109,7 +97,7 @@ class FleetSimulation(CopiesDeeply):
             cells, goals = as_trips(agents, self.map)
             self.work = Errands(cells, stage.max_steps, seed, goals=goals)
         else:
-            cells, facing = self._starts(starts)
+            cells, facing = as_starts(starts, self.map, count, stage.seed)
             self.work = self._endless_work(cells, places, jobs, backlog, dwell)
         headings = facing if checks.flag(turning, "turning") else None
         self._team = Team(self.map, cells, headings, one_way, late, broken, seed)
@@ -118,7 +106,8 @@ class FleetSimulation(CopiesDeeply):
         self.bumped, self.late = np.zeros((2, count), bool)
         self.hit_by = np.full(count, NOBODY)
         self.ordered, self.made = np.zeros((2, *self._team.poses.shape), np.int64)
-        self._place_movers()
+        self.seen = np.zeros(len(stage.world.crowd.movers), bool)
+        stage.admit(cells, self.heedless)
         self._note_breakdowns()
 
     def new_fleet(self, known: bool = False, **settings: Any) -> Any:
@@ -140,22 +129,9 @@ class FleetSimulation(CopiesDeeply):
 
     def observe(self) -> dict[str, Any]:
         """What the agents sense now, as the arguments of `Fleet.act` or of `Dispatcher.act`."""
-        world, crowd = self.stage.world, self.stage.world.crowd
-        views = np.empty((self.agents, *world.sight.cells.shape), np.int8)
-        self.seen = np.zeros(len(crowd.movers), bool)
-        sensor = world.sensor._replace(anonymous=False)
-        sense_from(sensor, world.walls, crowd, world.sight, self.positions, views, self.seen)
-        numbers = np.flatnonzero(self.seen).tolist()
-        cells = [(x, y) for x, y in self.mover_cells[numbers].tolist()]
-        moves = (MOVES[move] for move in crowd.movers["move"][numbers])
-        named = dict(zip(numbers, cells, strict=True))
-        return {
-            "positions": self._team.poses,
-            **(self.work.orders() if isinstance(self.work, Errands) else {}),
-            "views": views,
-            "movers": sorted(cells) if world.sensor.anonymous else named,
-            "intents": dict(zip(numbers, moves, strict=True)) if sensor.announce else None,
-        }
+        sensed, self.seen = self.stage.sense(self.positions)
+        orders = self.work.orders() if isinstance(self.work, Errands) else {}
+        return {"positions": self._team.poses} | orders | sensed
 
     def step(self, moves: ArrayLike, assigned: Any = None) -> None:
         """Move the agents and the movers. Walls and arrows stop a move, and so do collisions.
@@ -171,8 +147,7 @@ class FleetSimulation(CopiesDeeply):
         self.late = missed & ~self.broken & made.any(axis=1)
         barred = team.barred(made[:, :2])
         self.bumped, made[barred] = barred & ~missed, 0
-        crowd, ends = self.stage.world.crowd, (self._cells(here), self._cells(here + made[:, :2]))
-        outcome = move_all(crowd, self._resolver, *ends, missed, self.following)
+        outcome = self.stage.move(here, made[:, :2], missed, self.following)
         made[outcome.stopped | missed] = 0
         team.carry_out(made)
 
@@ -188,7 +163,7 @@ class FleetSimulation(CopiesDeeply):
         elif schedule:
             work.count_step(schedule, self.positions)
         self._note_breakdowns()
-        self._claim()
+        self.stage.choose_moves(self.positions, self.heedless)
 
     def play(self, fleet: Any, steps: int) -> Iterator[dict[str, Any]]:
         """As `run`, a step at a time. Before each, it yields what the agents observe."""
@@ -301,16 +276,6 @@ class FleetSimulation(CopiesDeeply):
         """The true `(x, y)` of every mover."""
         return mover_cells(self.stage.world.crowd)
 
-    def _starts(self, given: ArrayLike | None) -> tuple[Array, Array]:
-        """The agents' cells and headings."""
-        if given is None:
-            rng = np.random.default_rng(derive_seed(self.stage.seed, "headings"))
-            cells = draw_starts(self.map, self.agents, self.stage.seed)
-            return cells, rng.integers(4, size=self.agents)
-        cells = as_free_cells(given, "start", self.map)
-        rows.require_apart(rows.as_rows(cells, "start", self.agents))
-        return cells, np.zeros(self.agents, int)
-
     def _endless_work(
         self, starts: Array, places: Any, jobs: JobSource | None, backlog: float, dwell: int
     ) -> Errands | Jobs:
@@ -337,23 +302,3 @@ class FleetSimulation(CopiesDeeply):
             regions = ndimage.label(is_free)[0]
             is_open = np.isin(regions, regions[y, x][~self.broken])
             self.work.give_up(self.broken, is_open)
-
-    def _place_movers(self) -> None:
-        crowd, cells = self.stage.world.crowd, self._cells(self.positions)
-        room = len(crowd.habitat) - np.count_nonzero(crowd.occupants[cells] != BARRED)
-        if len(crowd.movers) > room:
-            raise SidestepError(f"{len(crowd.movers)} movers do not fit: there is room for {room}")
-        if self.agents * self.stage.world.sight.cells.size > MAX_VIEW_CELLS:
-            raise SidestepError(f"that sight is too far for {self.agents:,} agents")
-        self.seen = np.zeros(len(crowd.movers), bool)
-        self._resolver = new_resolver(len(crowd.occupants), self.agents + len(crowd.movers))
-        scatter_round(self.stage.world, self.positions)
-        self._claim()
-
-    def _claim(self) -> None:
-        cells = self._cells(self.positions)
-        self.stage.world.crowd.state.agent = int(cells[0])  # the one that a habit is shown
-        claim_round(self.stage.world, cells[:0] if self.heedless else cells)
-
-    def _cells(self, places: Array) -> Array:
-        return cells_at(self.stage.world.crowd.state, places)

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from sidestep.fleet.constants import AGING_RATE, BACKLOG_WEIGHT, LENGTH_WEIGHT, REVIEWS
 from sidestep.fleet.jobs.matching import pair_up
 from sidestep.fleet.jobs.schedule import IDLE, NONE, Schedule, inverse, taken
 from sidestep.fleet.jobs.search import STEP, Place
-from sidestep.fleet.jobs.settings import AGING_RATE, BACKLOG_WEIGHT, LENGTH_WEIGHT, REVIEWS
 from sidestep.fleet.jobs.travel import Travel, new_places
 from sidestep.jit.kernels import Array
 from sidestep.jit.records import Rows

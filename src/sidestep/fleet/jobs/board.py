@@ -12,7 +12,7 @@ from sidestep.core import checks
 from sidestep.core.errors import SidestepError
 from sidestep.core.grid import Cell
 from sidestep.core.limits import MAX_CLOSED_JOBS, MAX_DWELL, MAX_OPEN_JOBS, MAX_STOPS
-from sidestep.fleet.jobs.schedule import NONE, Schedule, Stop, appended, new_schedule
+from sidestep.fleet.jobs.schedule import NONE, Schedule, Stop, appended, new_schedule, taken
 from sidestep.jit.kernels import Array
 
 State = Literal["waiting", "assigned", "begun", "finished", "cancelled", "dropped"]
@@ -91,6 +91,23 @@ class Board:
             cell, leg = y * walls.shape[1] + x, abs(x - last_x) + abs(y - last_y)
             is_last = order == len(cells) - 1
             self._new_stops.append((serial, order, is_last, cell, dwells[order], leg, step))
+
+    def restore(self, jobs: list[Job], walls: Array, stood: Array) -> None:
+        """Fill a new board with saved jobs, as far on as they were."""
+        for job in jobs:
+            if job.closed is not None:
+                self.closed[job.name] = job
+            else:
+                self.add(job.name, job.stops, job.dwell, walls, job.added)
+                self.open[self.serials[job.name]] = job
+        done, stops = np.array([job.done for job in self.open.values()] + [0]), self.schedule.stops
+        stops = taken(stops, np.flatnonzero(stops["order"] >= done[stops["job"]]))
+        own = {job.agent: serial for serial, job in self.open.items() if job.state != "waiting"}
+        serials = np.array([own.get(agent, NONE) for agent in self.agents], int)
+        for serial in sorted(self.open.keys() - serials.tolist()):
+            if (job := self.open[serial]).done or job.state != "waiting":
+                raise SidestepError(f"is inconsistent: {_called(job.name)} has no agent of its own")
+        self._schedule = Schedule(stops, np.searchsorted(stops["job"], serials), stood.copy())
 
     def find(self, name: Hashable) -> Job:
         if _as_name(name) in self.serials:

@@ -3,26 +3,31 @@
 import itertools
 import reprlib
 from collections.abc import Hashable, Sequence
-from typing import Any
+from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from sidestep.core import checks
+from sidestep.core.archives import Saveable, pack_archive, read_archive
 from sidestep.core.copying import CopiesDeeply
 from sidestep.core.errors import SidestepError
 from sidestep.fleet import inputs
+from sidestep.fleet.constants import STOPPED_AFTER
 from sidestep.fleet.fleet import Fleet
+from sidestep.fleet.jobs import storage
 from sidestep.fleet.jobs.assignment import assign, blocked_jobs
 from sidestep.fleet.jobs.board import Board, Job
 from sidestep.fleet.jobs.queues import Ticket, line_up
 from sidestep.fleet.jobs.schedule import NONE, Schedule, appended, as_cells, inverse, taken
-from sidestep.fleet.jobs.settings import STOPPED_AFTER
 from sidestep.fleet.jobs.travel import Travel, new_places
+from sidestep.fleet.storage import require
 from sidestep.jit.kernels import Array
 from sidestep.jit.records import Record, Rows
 
 MAX_AGING = 1000
+SAVED = ("cell", "heading", "held", "has_stopped")  # of a worker
 
 
 class Worker(Record):
@@ -35,7 +40,7 @@ class Worker(Record):
     ticket: Ticket
 
 
-class Dispatcher(CopiesDeeply):
+class Dispatcher(CopiesDeeply, Saveable):
     """Gives jobs to a fleet's agents, and drives them from stop to stop.
 
     Args:
@@ -142,6 +147,25 @@ class Dispatcher(CopiesDeeply):
     def job(self, name: Hashable) -> Job:
         """The state and times of an open job, or of one of the latest 100,000 to be closed."""
         return self._board.find(name)
+
+    def to_bytes(self) -> bytes:
+        """Its fleet, its jobs and who has them, and which agents have stopped."""
+        header = {"format": storage.FORMAT, "version": storage.VERSION}
+        arrays = storage.arrays_of(self.fleet, self._board)
+        arrays |= {name: self._workers[name].astype(np.int64) for name in SAVED}
+        return pack_archive(header | {"aging": self.aging, "steps": self.steps}, arrays)
+
+    @classmethod
+    def _read(cls, source: Path | bytes) -> Self:
+        with read_archive(source, storage.FORMAT, storage.VERSION, "a saved dispatcher") as archive:
+            self = cls(fleet := storage.fleet_of(archive), archive.header["aging"])
+            self.steps = checks.whole_number(archive.header["steps"], "steps", 0, 2**62)
+            self._board = storage.board_of(archive, fleet, self.steps)
+            self._workers = workers = _new_workers(len(self._board.agents))
+            for name in SAVED:
+                workers[name] = archive.array(name, np.int64, workers.shape)
+            require((workers["cell"] >= 0) & (workers["cell"] < np.prod(fleet.size)), "cell")
+        return self
 
     @property
     def _travel(self) -> Travel:

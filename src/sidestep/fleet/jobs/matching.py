@@ -4,9 +4,9 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 
+from sidestep.fleet.constants import SHORTLISTS
 from sidestep.fleet.jobs.schedule import NONE, inverse, taken
 from sidestep.fleet.jobs.search import END, FAR, STEP, Place
-from sidestep.fleet.jobs.settings import SHORTLISTS, SWITCH_COST
 from sidestep.fleet.jobs.travel import Travel
 from sidestep.jit.kernels import Array
 from sidestep.jit.records import Rows
@@ -18,7 +18,7 @@ def pair_up(
     """Each origin's destination, or NONE. The searches start from the smaller side.
 
     Args:
-        paired: The same before. A pair is split only for a gain of SWITCH_COST.
+        paired: The same before. A pair is split only for a gain.
     """
     if len(origins) <= len(destinations):
         return _match(travel, origins, destinations, paired, False, limit)
@@ -59,11 +59,11 @@ def _match(
 
 
 def _keeping_pairs(found: Array, costs: Array, paired: Array, bounds: Array) -> tuple[Array, Array]:
-    """Make each source's present partner cheaper. One that is off its list is added, at a bound."""
+    """Let a source's present partner win a tie. One that is off its list is added, at a bound."""
     is_missing = (found != paired[:, None]).all(axis=1) & (found[:, -1] != END)
     found = np.column_stack([found, np.where(is_missing, paired, END)])
     costs = np.column_stack([costs, np.maximum(costs[:, -1], bounds)])
-    return found, costs - SWITCH_COST * STEP * (found == paired[:, None])
+    return found, costs - (found == paired[:, None])
 
 
 def _solve(found: Array, costs: Array, own_costs: Array, targets: int) -> Array:
@@ -71,7 +71,7 @@ def _solve(found: Array, costs: Array, own_costs: Array, targets: int) -> Array:
     sources = len(found)
     columns = np.column_stack([found, targets + np.arange(sources)]).astype(np.int32)
     is_edge, is_last_resort = columns != END, costs == FAR
-    weights = (costs + own_costs[:, None] + SWITCH_COST * STEP + 1).astype(float)  # above zero
+    weights = (costs + own_costs[:, None] + 2).astype(float)  # above zero
     weights[is_last_resort] = weights[is_edge & ~is_last_resort].max(initial=1) * (sources + 1)
     starts = np.append(0, np.cumsum(is_edge.sum(axis=1))).astype(np.int32)
     edges = weights[is_edge], columns[is_edge], starts

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sidestep.fleet.constants import STEP, UNFINISHED
+from sidestep.fleet.constants import MAX_DEPTH, STEP
 from sidestep.fleet.floor import Floor, cell_of, heading_of
 from sidestep.fleet.moves.window import (
     TRAVELLING,
@@ -25,6 +25,7 @@ from sidestep.fleet.routing.reduced_costs import (
 from sidestep.jit.kernels import inline, kernel
 from sidestep.mapping.costmap import PRICED
 
+UNFINISHED = MAX_DEPTH * STEP  # an agent that is to stay on its goal may need another window
 DEAREST = 2**24  # of one action, so that a path's delay fits 32 bits
 
 

@@ -30,15 +30,16 @@ def fill_window(
 ) -> None:
     """Give everyone a path in an empty window. `order` lists the agents, highest priority first.
 
-    An overdue agent chooses before those that keep to paths, and they before the rest.
+    Overdue agents choose before those that keep to paths, and they before the rest.
     """
-    members, overdue = window.members, window.state.overdue
+    members = window.members
     for index in range(len(order)):
         pibt.order[index], pibt.claims[index].pulled_to = order[index], members[index].pulled_to
     for time in range(window.state.depth):
         _begin_step(pibt, window, floor, time)
-        if overdue != NOBODY and _is_busy(window, floor, overdue, time):
-            _decide(pibt, window, costs, floor, overdue, time)
+        for agent in range(len(members)):  # not by `order`, which a rollout shuffles
+            if members[agent].overdue and _is_busy(window, floor, agent, time):
+                _decide(pibt, window, costs, floor, agent, time)
         for agent in range(len(members)):
             _keep(pibt, window, floor, agent, time)
         for agent in pibt.order:
@@ -96,7 +97,9 @@ def _decide(
     """PIBT, and then the pulls of the swap rule. All whom an overdue agent moves are pinned."""
     if pibt.claims[agent].move != NO_MOVE:
         return
-    length, pins = choose(pibt, window, costs, floor, agent, time), agent == window.state.overdue
+    length, leader = choose(pibt, window, costs, floor, agent, time), window.members[agent]
+    pins = leader.overdue
+    leader.pushes |= pins and length > 1
     if length == 0:
         _hold_back(pibt, window, floor, agent, time)
     for level in range(length - 1, -1, -1):
@@ -107,6 +110,7 @@ def _decide(
             cell = cell_of(floor.motion, step_of(window, choice.agent, time).state)
             _pull(pibt, window, floor, partner, cell, time)
             window.members[partner].pinned |= pins
+            leader.pushes |= pins
 
 
 @kernel

@@ -8,11 +8,12 @@ still, and makes way.
 
 import math
 
-from sidestep.fleet.constants import BRIEF_WAIT, DEPTH, STEP
-from sidestep.fleet.floor import NOWHERE, Floor, cell_of
-from sidestep.fleet.moves.window import NOBODY, Window, is_within, occupant, step_of
+from sidestep.core.cells import neighbour
+from sidestep.fleet.constants import DEPTH, PUSH, STEP
+from sidestep.fleet.floor import NOWHERE, Floor, cell_of, squared_span
+from sidestep.fleet.moves.window import NOBODY, Window, occupant, step_of
 from sidestep.fleet.routing.reduced_costs import CURRENT, ReducedCosts
-from sidestep.jit.kernels import Array, inline, kernel
+from sidestep.jit.kernels import Array, as_index, inline, kernel
 from sidestep.jit.records import Int32, Record, Rows
 from sidestep.mapping.costmap import MOVER
 
@@ -47,7 +48,7 @@ def gather(
             member.settled = False
         else:
             group.ranked += 1
-            _join(window, floor, agent, leg.ahead, group)
+            _join(window, floor, agent, as_index(leg.move), group)
         blocker = NOBODY if leg.obstacle == NOWHERE else occupant(window, leg.obstacle, 0)
         is_shut_out = blocker != NOBODY and members[blocker].held > DEPTH
         member.idle |= member.settled or (is_shut_out and not members[blocker].suspect)
@@ -73,20 +74,18 @@ def _reach_for(count: int) -> int:
 
 
 @inline
-def _join(window: Window, floor: Floor, agent: int, ahead: int, group: Group) -> None:
+def _join(window: Window, floor: Floor, agent: int, move: int, group: Group) -> None:
     grid, member = floor.costmap.state, window.members[agent]
     cell = cell_of(floor.motion, step_of(window, agent, 0).state)
+    ahead = neighbour(grid, cell, move) if move else NOWHERE
     reach, other = _reach_for(group.ranked), occupant(window, ahead, 0)
-    is_inside = is_within(grid, cell, member.goal, reach)
-    has_arrived = is_inside and member.remaining <= 2 * STEP * (
-        1 + math.sqrt(reach)
-    )  # no wall between
-    fellow = window.members[max(other, 0)]
-    touches = (
-        other != NOBODY and fellow.goal == member.goal and (fellow.settled or ahead == member.goal)
-    )
-    has_stayed = not member.moved or is_within(grid, cell, member.goal, _reach_for(group.count + 1))
-    is_stuck = touches and member.waited > BRIEF_WAIT
+    span, fellow = squared_span(grid, cell, member.goal), window.members[max(other, 0)]
+    is_inside, is_this_side = span <= reach, member.remaining <= 2 * STEP * (1 + math.sqrt(reach))
+    is_fellow = other != NOBODY and fellow.goal == member.goal
+    touches = is_fellow and (fellow.settled or ahead == member.goal)
+    has_arrived = is_inside and is_this_side  # of any wall
+    has_stayed = not member.moved or span <= _reach_for(group.count + 1)
+    is_stuck = touches and member.waited > PUSH
     member.settled = has_arrived or is_stuck or (member.settled and has_stayed)
     member.reach, member.dwell = 0 if is_inside else reach, 0
     member.passing, step_of(window, agent, 0).stage = False, 0

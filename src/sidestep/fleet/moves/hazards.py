@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sidestep.fleet.constants import COLLISION, HORIZON, MEETING, WAIT
+from sidestep.fleet.constants import COLLISION, DODGE, HORIZON, MEETING
 from sidestep.fleet.moves.window import NOBODY, Window, occupant
 from sidestep.jit.kernels import Array, as_index, inline, kernel
 from sidestep.jit.memory import lazy_zeros
@@ -50,10 +50,10 @@ def mark_hazards(hazards: Hazards, window: Window, forecast: Forecast) -> None:
         for arrival in forecast.arrivals[step, : forecast.counts[step]]:
             origin, cell = as_index(arrival.origin), as_index(arrival.cell)
             if cell != origin:
-                cost = min(collision * arrival.chance, WAIT) + MEETING * arrival.chance
+                cost = min(collision * arrival.chance, DODGE) + MEETING * arrival.chance
                 _add(hazards, window, cell, step, share * cost)
             # To enter the cell that it is leaving is to meet it, or to follow too closely.
-            cost = 0.0 if arrival.in_passing else (WAIT + MEETING) * arrival.chance
+            cost = 0.0 if arrival.in_passing else (DODGE + MEETING) * arrival.chance
             _add(hazards, window, origin, step, share * cost)
 
 

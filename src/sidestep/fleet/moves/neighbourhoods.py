@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sidestep.core.random import draw_below, draw_uniform
-from sidestep.fleet.constants import LEAST_DEPTH, MAX_DEPTH, NEIGHBOURHOOD, STEP, TEMPERATURE
+from sidestep.core.random import draw_below
+from sidestep.fleet.constants import MAX_DEPTH, NEIGHBOURHOOD, STEP
 from sidestep.fleet.floor import Floor, cell_of
 from sidestep.fleet.moves.delays import loss_of
 from sidestep.fleet.moves.space_time import FIRM, FORBIDDEN, SpaceTime, find_path, new_space_time
@@ -84,13 +84,12 @@ def _try_change(
     """Replan one agent, and all whom that displaces. `gain` is the loss that has been saved."""
     state, notice, stream = hood.state, hood.search.notice, window.stream
     penalty, retries = 1 + draw_below(stream, STEP), 0  # each attempt so tries other paths
-    state.count = state.placed = 0
-    state.gain = -TEMPERATURE * np.log(1 - draw_uniform(stream))
+    state.count, state.placed, state.gain = 0, 0, 0.0
     _displace(hood, window, floor, first, 0)
     while state.placed < state.count:
         link, is_open = hood.links[state.placed], state.count < NEIGHBOURHOOD
         link.count, link.gain = state.count, state.gain
-        limit = int(state.gain / window.members[link.agent].weight) + 2 * STEP * is_open
+        limit = int(state.gain / window.members[link.agent].weight)
         price = penalty if is_open else FORBIDDEN
         if find_path(hood.search, window, costs, floor, link.agent, limit, price):
             _place(hood, window, floor, link.agent)
@@ -101,7 +100,7 @@ def _try_change(
             break
         _undo(hood, window, floor, link.pusher, hood.links[link.pusher].count)
         state.gain = hood.links[link.pusher].gain
-        notice[link.agent] = link.time + 1 + draw_below(stream, LEAST_DEPTH // 2)
+        notice[link.agent] = link.time + 1
         hood.warned[retries], retries = link.agent, retries + 1
     for link in hood.links[: state.count]:
         notice[link.agent] = 0

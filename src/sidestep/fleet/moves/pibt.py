@@ -60,7 +60,8 @@ def choose(
     length, pushed = 0, agent
     while True:
         if pushed != NOBODY:
-            rank_moves(pibt.stack[length], window, costs, floor, pushed, agent, time)
+            pusher = as_index(pibt.stack[length - 1].agent) if length else NOBODY
+            rank_moves(pibt.stack[length], window, costs, floor, pushed, pusher, agent, time)
             length += 1
         choice, pushed = pibt.stack[length - 1], NOBODY
         chooser = as_index(choice.agent)

@@ -6,9 +6,8 @@ from sidestep.core.cells import cells_at, positions_of
 from sidestep.core.pickling import PicklesCompactly
 from sidestep.fleet.constants import (
     DEPTH,
-    FILLING,
-    LEAST_DEPTH,
     MAX_DEPTH,
+    PUSH,
     REFRESHING,
     ROUTING,
     ROUTING_PER_AGENT,
@@ -57,7 +56,7 @@ class Planner(PicklesCompactly):
         now = self.router.state.step + 1
         note_stalls(window, floor, self.router.flow, orders.states, orders.held, now)
         note_progress(window, costs, floor, orders.states, orders.goals)
-        advance(window, floor, orders.states, self._scratch)
+        advance(window, floor, orders.states)
         self._route(orders)
         take_goals(window, costs, floor, orders.dwell, orders.are_passing, now)
         nearest_first = np.argsort(window.members["remaining"], kind="stable")
@@ -69,7 +68,7 @@ class Planner(PicklesCompactly):
         window.state.depth, rollouts = self._depth_and_rollouts(work)
         order = np.argsort(-window.members["age"], kind="stable")
         roll_out(self._pibt, window, costs, floor, order, self._best, rollouts)
-        work *= 2 if floor.motion.heading_bits else 1  # a push then takes more tries
+        work += work // 2 if floor.motion.heading_bits else 0  # a push then takes more tries
         improve(self._hood, window, costs, floor, work)
         give_orders(window, costs, floor, self._scratch)
         return np.asarray(window.members["order"])
@@ -77,20 +76,20 @@ class Planner(PicklesCompactly):
     @property
     def unreachable(self) -> Array:
         legs = self.router.costs.legs[:, CURRENT]
-        return np.asarray((legs["width"] == 0) & (legs["goal"] != 0) & (legs["searched"] > 0))
+        return np.asarray((legs["width"] == 0) & (legs["searched"] > 0))
 
     def _route(self, orders: Orders) -> None:
         """The first step finds every route. Later ones spread a rush of new goals over a few."""
         router, floor = self.router, self.floor
-        scale = max(self.effort, 1) * (1 << int(floor.motion.heading_bits))
+        scale = max(self.effort, 1)
         allowance = int(scale * (ROUTING + ROUTING_PER_AGENT * len(orders.states)))
         allowance = allowance if router.state.step else UNLIMITED
         set_legs(router, floor, orders.states, orders.goals)
         legs = router.costs.legs[:, CURRENT]
         if self.nearest and self._openings != floor.costmap.state.openings:
             self._openings = int(floor.costmap.state.openings)
-            legs["searched"][legs["aim"] != legs["wanted"]], legs["aim"] = 0, legs["wanted"]
-        reroute(router, floor, allowance, int(scale * REFRESHING))
+            legs["due"][legs["aim"] != legs["wanted"]], legs["aim"] = True, legs["wanted"]
+        reroute(router, floor, allowance, int(scale * REFRESHING) << int(floor.motion.heading_bits))
         if self.nearest:
             self._aim_nearer(orders)
 
@@ -103,10 +102,10 @@ class Planner(PicklesCompactly):
             tried[agent], grid = True, floor.costmap.state
             start = int(orders.states[agent]) >> int(floor.motion.heading_bits)
             goal = positions_of(grid, legs["wanted"][[agent]])
-            aim = cells_at(grid, nearest_reachable(floor.costmap, start, goal))
+            aim = cells_at(grid, nearest_reachable(floor.costmap, start, goal, floor.barred))
             # One flood serves a group. Any of it that are shut off from that cell come round again.
             group = is_lost & (legs["wanted"] == legs["wanted"][agent]) & (legs["aim"] != aim)
-            legs["aim"][group], legs["searched"][group] = aim, 0
+            legs["aim"][group], legs["due"][group] = aim, True
             if group.any():
                 reroute(router, floor, UNLIMITED, 0)
 
@@ -115,9 +114,10 @@ class Planner(PicklesCompactly):
         state, members = self.window.state, self.window.members
         agents = max(len(members), 1)
         hold_still = not members["passing"].any() and 2 * state.retargeted < len(members)
-        filling = FILLING * MAX_DEPTH * np.count_nonzero(members["age"])
+        each = 2 * int(self.floor.motion.actions) * MAX_DEPTH  # the work of one agent in a rollout
+        filling = each * np.count_nonzero(members["age"])
         lengths = self.router.costs.legs["length"][:, CURRENT]
         if hold_still and 0 < filling < work and lengths.max() <= MAX_DEPTH:
-            return MAX_DEPTH, max(work // (FILLING * MAX_DEPTH * agents), 1)
-        depth = np.clip(work // (WORK_PER_STEP * agents), LEAST_DEPTH, DEPTH)
+            return MAX_DEPTH, max(work // (each * agents), 1)
+        depth = np.clip(work // (WORK_PER_STEP * agents), PUSH, DEPTH)
         return int(depth) if work else 1, 0

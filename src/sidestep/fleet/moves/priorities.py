@@ -1,21 +1,21 @@
 """How each agent's errand is going, and whose delay counts most in the window.
 
 A search that sees only a window could put off an agent for ever. So an agent's delay weighs more
-the longer it makes no progress, and past PATIENCE the worst off is overdue: it is left to PIBT,
-with the top priority, until it is past whoever was in its way. So is one that is cornered.
+the longer it makes no progress, and one that is cornered is overdue: it is left to PIBT, with the
+top priority, until it is past whoever was in its way. Past PATIENCE, so is the worst off.
 """
 
-from sidestep.core.cells import neighbour
 from sidestep.core.grid import REST
-from sidestep.fleet.constants import BRIEF_WAIT, IMPATIENCE, MAX_DEPTH, NEARNESS, PATIENCE, STEP
+from sidestep.fleet.constants import IMPATIENCE, MAX_DEPTH, PATIENCE, PUSH, STEP
 from sidestep.fleet.floor import NOWHERE, Floor, cell_of, move_of, state_after
-from sidestep.fleet.moves.swap import swap_partner
+from sidestep.fleet.moves.swap import has_right_of_way, swap_partner
 from sidestep.fleet.moves.window import NOBODY, TRAVELLING, Member, Window, step_of
 from sidestep.fleet.routing.reduced_costs import (
     CURRENT,
     NEXT,
     Leg,
     ReducedCosts,
+    has_way,
     reduced_cost,
     row_of,
 )
@@ -77,12 +77,12 @@ def take_goals(
         on_goal = cell_of(motion, step.state) == leg.goal
         is_told = told or costs.legs[agent, NEXT].aim != NOWHERE
         member.passing = is_told or (is_lifelong and not (member.visited or on_goal))
-        member.dwell, member.idle = min(dwell[agent], MAX_DEPTH), leg.width == 0
+        member.dwell, member.idle = min(dwell[agent], MAX_DEPTH), not has_way(leg)
         is_served = member.passing and on_goal and member.held and not member.suspect
         step.stage = member.dwell + 1 if is_served else TRAVELLING
         if 2 * window.state.retargeted > len(window.members):
             member.kept = 0
-        if leg.searched == now:
+        if leg.searched == now or member.fresh:
             _note_route(member, leg)
 
 
@@ -101,45 +101,48 @@ def prioritise(window: Window, costs: ReducedCosts, floor: Floor) -> None:
 
     Where goals keep coming, those nearest theirs count most, as in the shortest-job-first rule.
     One that has begun to yield counts less with each move, so that it does not change its mind.
+    Of two that meet deep in a corridor, the one with farther to back out counts most.
     """
-    members, state = window.members, window.state
-    if state.overdue != NOBODY and not _stays_overdue(window, state.overdue):
-        _start_afresh(members[state.overdue])
-        state.overdue = NOBODY
-    is_vacant, longest, mean = state.overdue == NOBODY, PATIENCE, 1.0
+    members, mean, any_overdue, is_vacant = window.members, 1.0, False, True
     for member in members:
         mean += max(member.remaining, 0) / len(members)
+        if member.overdue and not _stays_overdue(member):
+            member.overdue = False
+            _start_afresh(member)
+        any_overdue |= member.overdue
+        is_vacant &= not (member.overdue and member.due > PATIENCE)
+    worst, longest = NOBODY, PATIENCE
     for agent in range(len(members)):
-        member = members[agent]
+        member, move = members[agent], as_index(costs.legs[agent, CURRENT].move)
         member.weight = (1 + IMPATIENCE * member.waited) / (1 + IMPATIENCE * member.yielded)
-        if member.passing:  # 1 at the mean distance, and 4 ** NEARNESS at the goal
-            member.weight *= (4 * mean / (mean + 3 * max(member.remaining, 0))) ** NEARNESS
+        if member.passing:  # 1 at the mean distance, and 4 at the goal
+            member.weight *= 4 * mean / (mean + 3 * max(member.remaining, 0))
+        is_free = member.age > 0 and not (member.idle or member.held or member.overdue)
+        if is_free and move != REST and has_right_of_way(window, costs, floor, agent, move):
+            member.weight *= PUSH
+        if is_free and not member.pinned and _is_cornered(window, costs, floor, agent, move):
+            member.overdue, member.due = True, member.waited
+        elif is_free and member.waited > longest:
+            worst, longest = agent, as_index(member.waited)
         member.pulled_to *= member.pinned
-        member.pinned = member.pulled_to != NOWHERE and not is_vacant
-        if is_vacant and member.age > 0 and not (member.idle or member.held):
-            urgency = member.waited + PATIENCE * _is_cornered(window, costs, floor, agent)
-            if urgency > longest:
-                state.overdue, longest, member.due = agent, urgency, member.waited
+        member.pinned, member.pushes = member.pulled_to != NOWHERE and any_overdue, False
+    if is_vacant and worst != NOBODY:
+        members[worst].overdue, members[worst].due = True, longest
 
 
 @inline
-def _is_cornered(window: Window, costs: ReducedCosts, floor: Floor, agent: int) -> bool:
-    """Whether the window has not got it past another, and only the swap rule will."""
-    if window.members[agent].waited <= max(BRIEF_WAIT, window.state.depth):
+def _is_cornered(window: Window, costs: ReducedCosts, floor: Floor, agent: int, move: int) -> bool:
+    """Whether the window holds no way for it past another, and only the swap rule will."""
+    member = window.members[agent]
+    lost = member.waited + member.yielded
+    if not lost or lost + member.delay // STEP <= window.state.depth:
         return False
-    cell = cell_of(floor.motion, step_of(window, agent, 0).state)
-    for move in range(1, floor.costmap.state.moves + 1):
-        if neighbour(floor.costmap.state, cell, move) == costs.legs[agent, CURRENT].ahead:
-            return swap_partner(window, costs, floor, agent, as_index(0), move) != NOBODY
-    return False
+    return swap_partner(window, costs, floor, agent, as_index(0), move) != NOBODY
 
 
 @inline
-def _stays_overdue(window: Window, agent: int) -> bool:
+def _stays_overdue(member: Member) -> bool:
     """A hopeless case gives up its turn, the later the farther it has had to back away."""
-    member, pinned = window.members[agent], 0
-    for other in window.members:
-        pinned += other.pinned
     is_hopeless = member.waited > member.due + PATIENCE // 2 + 4 * member.setback // STEP
-    is_through = member.waited == 0 and pinned == 1
+    is_through = member.waited == 0 and not member.pushes
     return not (member.age == 0 or member.idle or member.held or is_hopeless or is_through)

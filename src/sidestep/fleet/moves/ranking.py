@@ -10,7 +10,7 @@ from sidestep.core.random import draw_uniform
 from sidestep.fleet.constants import STEP
 from sidestep.fleet.floor import Floor, can_go, cell_of, heading_of, move_of, state_after
 from sidestep.fleet.moves.delays import action_delay, row_at
-from sidestep.fleet.moves.swap import swap_partner
+from sidestep.fleet.moves.swap import gain, swap_partner
 from sidestep.fleet.moves.window import (
     NOBODY,
     TRAVELLING,
@@ -48,18 +48,21 @@ def rank_moves(
     costs: ReducedCosts,
     floor: Floor,
     agent: int,
+    pusher: int,
     leader: int,
     time: int,
 ) -> None:
     """List an agent's moves by their delay. Ties go to vacant cells, and then by lot.
 
-    One that is to swap puts the most delay first. It pushes its partner only if it has no other
-    way to back off, or the two would go to and fro at a junction. Nobody is pushed into dear
-    terrain, until an overdue `leader` has waited for as long as that would cost.
+    One that is pushed counts a step more for staying in the way of its `pusher` (hindrance;
+    Okumura and Nagai, 2025). One that is to swap puts the most delay first, and the fewest turns,
+    so that it keeps to its choice. It pushes its partner only if it has no other way to back off,
+    or the two would go to and fro at a junction. Nobody is pushed into dear terrain, until an
+    overdue `leader` has waited for as long as that would cost.
     """
     grid, member, step = floor.costmap.state, window.members[agent], step_of(window, agent, time)
     cell, most = cell_of(floor.motion, step.state), MOST_COST
-    if leader == window.state.overdue:
+    if window.members[leader].overdue:
         most += STEP * window.members[leader].age
     choice.agent, choice.partner, choice.tried = agent, NOBODY, 0
     for sign in (1, -1):
@@ -68,16 +71,18 @@ def rank_moves(
             if not is_safe(window, floor, member, cell, move, time):
                 continue
             target = neighbour(grid, cell, move)
-            turning, delay = _delays(window, costs, floor, agent, move, time)
+            turns, turning, delay = _delays(window, costs, floor, agent, move, time)
             other = occupant(window, target, time)
             if delay > most:
                 continue
             if sign > 0:
-                key = turning + delay
+                hinders = pusher != NOBODY and move != REST
+                hinders = hinders and gain(window, costs, floor, pusher, cell, move, time) > 0
+                key = turning + delay + STEP * hinders
             elif other == choice.partner:
                 key = -STEP - 1
             else:
-                key = -STEP if move == REST else -max(delay, STEP + 2)
+                key = -STEP if move == REST else STEP * (turns - 2) - max(delay, STEP + 2)
             tie = ((other != NOBODY) + draw_uniform(window.stream)) / 2
             _insert(choice, move, key + risk_of(window, member, target, time) + tie)
         if sign > 0 and step.stage == TRAVELLING and not member.idle:
@@ -90,18 +95,18 @@ def rank_moves(
 @inline
 def _delays(
     window: Window, costs: ReducedCosts, floor: Floor, agent: int, move: int, time: int
-) -> tuple[int, int]:
-    """That of turning to face a move, and that of then making it."""
+) -> tuple[int, int, int]:
+    """The turns that face a move, their delay, and the delay of then making it."""
     motion, member, step = floor.motion, window.members[agent], step_of(window, agent, time)
-    state, cell, turning = as_index(step.state), cell_of(motion, step.state), 0
+    state, cell, turns, turning = as_index(step.state), cell_of(motion, step.state), 0, 0
     while True:
         action = as_index(motion.toward[heading_of(motion, state), move])
         row = row_at(costs, floor, member, agent, state, step.stage)
         after = state_after(motion, state, action)
         delay = action_delay(costs, floor, row, action, cell, cell_of(motion, after))
         if move_of(motion, state, action) == move:
-            return turning, delay
-        state, turning = after, turning + delay
+            return turns, turning, delay
+        state, turns, turning = after, turns + 1, turning + delay
 
 
 @inline

@@ -10,7 +10,7 @@ import numpy as np
 
 from sidestep.core.grid import DX, DY, MOVE_COUNT, REST
 from sidestep.core.random import draw_below
-from sidestep.fleet.constants import CONFLICT_PENALTY, MAX_DEPTH
+from sidestep.fleet.constants import MAX_DEPTH, PUSH, STEP
 from sidestep.fleet.floor import Floor, can_go, cell_of, heading_of, move_of, state_after
 from sidestep.fleet.moves.delays import action_delay, goal_delay, row_at
 from sidestep.fleet.moves.window import (
@@ -23,7 +23,7 @@ from sidestep.fleet.moves.window import (
     risk_of,
     step_of,
 )
-from sidestep.fleet.routing.reduced_costs import IDLE, ReducedCosts
+from sidestep.fleet.routing.reduced_costs import IDLE, MOST_COST, ReducedCosts
 from sidestep.jit.kernels import Array, as_index, inline, kernel
 from sidestep.jit.records import Int16, Int32, Record, Rows, UInt8
 
@@ -33,7 +33,7 @@ FORBIDDEN = MOST_DELAY + 1
 # in the processor's cache; two that far apart hardly ever meet in one search.
 SIDE = 32
 OFFSETS = SIDE * SIDE
-PLACES = (MAX_DEPTH + 1) * 8 * OFFSETS  # for each time, heading and leg
+LAYERS = (MAX_DEPTH + 1) * 8  # for each time, heading and leg
 MOST_ENTRIES = 4096
 END = -1
 FIRM = 255
@@ -42,6 +42,7 @@ FIRM = 255
 class Entry(Record):
     state: Int32
     place: Int32
+    offset: Int16
     displaced: Int32  # the last agent whose path it has crossed
     below: Int16  # the next in its bucket
     parent: Int16
@@ -65,7 +66,7 @@ class SpaceTime(NamedTuple):
 
 
 def new_space_time(agents: int) -> SpaceTime:
-    best, notice = np.zeros(PLACES, np.int64), np.zeros(agents, np.uint8)
+    best, notice = np.zeros(OFFSETS * LAYERS, np.int64), np.zeros(agents, np.uint8)
     return SpaceTime(SpaceTimeState.new(), Entry.zeros(MOST_ENTRIES), best, notice)
 
 
@@ -81,13 +82,14 @@ def find_path(
 ) -> bool:
     """Replace an agent's path with the cheapest, if that costs `limit` at most.
 
-    It pays `penalty` for the first agent whose path it crosses, and much more for each other.
+    It pays `penalty` for the first agent whose path it crosses, and a push more for each other,
+    so that chains end sooner.
     """
     own, motion, member = search.state, floor.motion, window.members[agent]
     own.serial += MOST_DELAY + 1
     limit, cost, count, filled = min(limit, MOST_DELAY), 0, 1, 0
     entry, first = search.entries[0], step_of(window, agent, 0)
-    entry.below, entry.place, entry.time = END, 0, 0
+    entry.below, entry.place, entry.offset, entry.time = END, 0, 0, 0
     entry.state, entry.stage, entry.displaced = first.state, first.stage, NOBODY
     own.buckets[0], search.best[0] = 0, own.serial
     while cost <= filled and count + MOVE_COUNT <= MOST_ENTRIES:
@@ -113,7 +115,7 @@ def find_path(
             move, after = move_of(motion, state, action), state_after(motion, state, action)
             target = cell_of(motion, after)
             delay = action_delay(costs, floor, row, action, cell, target)
-            if cost + delay > limit or not can_go(floor, cell, move):
+            if delay > min(limit - cost, MOST_COST) or not can_go(floor, cell, move):
                 continue
             if not rests:
                 delay += risk_of(window, member, target, time)
@@ -125,7 +127,8 @@ def find_path(
             total = cost + delay + charge
             onward = next_stage(floor.costmap.state, member, stage, target)
             layer = 8 * (time + 1) + 2 * heading_of(motion, after) + (onward != TRAVELLING)
-            place = layer * OFFSETS + (entry.place + DY[move] * SIDE + DX[move] & OFFSETS - 1)
+            offset = entry.offset + DY[move] * SIDE + DX[move] & OFFSETS - 1
+            place = offset * LAYERS + layer
             if total <= limit and search.best[np.uint64(place)] < own.serial - total:
                 search.best[np.uint64(place)] = own.serial - total
                 while filled < total:
@@ -133,7 +136,7 @@ def find_path(
                     own.buckets[np.uint64(filled)] = END
                 new = search.entries[np.uint64(count)]
                 new.below, new.parent, new.place = own.buckets[np.uint64(total)], index, place
-                new.state, new.time, new.stage = after, time + 1, onward
+                new.state, new.time, new.stage, new.offset = after, time + 1, onward, offset
                 new.action, new.delay, new.displaced = action, delay, displaced
                 own.buckets[np.uint64(total)] = count
                 count += 1
@@ -161,7 +164,7 @@ def _penalties(
             if time < search.notice[np.uint64(other)]:
                 total += FORBIDDEN
             elif other != displaced:
-                total += penalty if displaced == NOBODY else penalty + CONFLICT_PENALTY
+                total += penalty if displaced == NOBODY else penalty + PUSH * STEP
             displaced = other
     return total, displaced
 

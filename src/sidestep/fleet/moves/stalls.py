@@ -6,7 +6,7 @@ a toll, so that routes go round it once that is the cheaper way.
 """
 
 from sidestep.core.grid import REST
-from sidestep.fleet.constants import DEPTH, LATENESS_GAIN, MAX_DEPTH, STEP, SUSPICION
+from sidestep.fleet.constants import DEPTH, LATENESS_GAIN, MAX_DEPTH, MISSES, STEP, SUSPICION
 from sidestep.fleet.floor import Floor, can_go, cell_of, move_of, state_after
 from sidestep.fleet.moves.delays import row_at
 from sidestep.fleet.moves.window import NOBODY, Member, Window, occupant, reserve, risk_of, step_of
@@ -36,7 +36,7 @@ def note_stalls(
     for agent in range(len(states)):
         member, obstacle = members[agent], flow.obstacles[cell_of(motion, states[agent])]
         toll = held[agent] if held[agent] > DEPTH else 0
-        if member.missed > 2:
+        if member.missed >= MISSES:
             toll = max(toll, int(STAY_TOLL * member.stood) if member.late else obstacle.toll)
         if toll > 2 * obstacle.toll:  # by doubling, so that routes are seldom searched again
             obstacle.toll, obstacle.since = toll, now

@@ -6,7 +6,7 @@ junction instead, and pulls the other after it.
 
 from sidestep.core.cells import neighbour
 from sidestep.core.grid import NO_MOVE, OPPOSITE, REST
-from sidestep.fleet.constants import STEP
+from sidestep.fleet.constants import PUSH, STEP
 from sidestep.fleet.floor import Floor, can_go, cell_of
 from sidestep.fleet.moves.window import NOBODY, TRAVELLING, Window, occupant, step_of
 from sidestep.fleet.routing.reduced_costs import (
@@ -19,6 +19,7 @@ from sidestep.fleet.routing.reduced_costs import (
 from sidestep.jit.kernels import as_index, inline, kernel
 
 JUNCTION = -2
+ENDLESS = 2**31  # cells
 
 
 @kernel
@@ -40,8 +41,34 @@ def swap_partner(
         # One that is beside the agent would follow it in, and then have to push it.
         pusher, pushed = (agent, other) if side == REST else (other, agent)
         if _must_swap(window, costs, floor, pusher, pushed, cell, move, time):
-            return other if _can_back_away(window, floor, cell, move, time) else NOBODY
+            way_back = _to_junction(window, floor, cell, as_index(OPPOSITE[move]), time)
+            return other if way_back < ENDLESS else NOBODY
     return NOBODY
+
+
+@inline
+def has_right_of_way(
+    window: Window, costs: ReducedCosts, floor: Floor, agent: int, move: int
+) -> bool:
+    """Whether a move leads head-on to another, deep in a corridor, that is nearer an end of it."""
+    grid, now, way = floor.costmap.state, as_index(0), move
+    cell = cell_of(floor.motion, step_of(window, agent, now).state)
+    ahead, other = neighbour(grid, cell, way), NOBODY
+    for _ in range(PUSH):
+        other = occupant(window, ahead, now)
+        if other != NOBODY:
+            break
+        way = _way_on(window, floor, ahead, way, now)
+        if way < REST:
+            return False
+        ahead = neighbour(grid, ahead, way)
+    their_way, own_way_back = as_index(OPPOSITE[way]), as_index(OPPOSITE[move])
+    if other == NOBODY or gain(window, costs, floor, other, ahead, their_way, now) <= 0:
+        return False
+    theirs = _to_junction(window, floor, ahead, way, now)
+    if not PUSH < theirs < ENDLESS:
+        return False
+    return theirs + (agent > other) <= _to_junction(window, floor, cell, own_way_back, now)
 
 
 @kernel
@@ -83,23 +110,24 @@ def _must_swap(
     while True:
         if ahead == member.goal and member.passing and not member.visited:
             return False  # it will have another goal by then
-        is_blocked = _gain(window, costs, floor, pusher, cell, move, time) > 0
+        is_blocked = gain(window, costs, floor, pusher, cell, move, time) > 0
         way = _way_on(window, floor, ahead, move, time) if is_blocked else NO_MOVE
         if way == JUNCTION:
             return False
         if way == NO_MOVE:
             break
         cell, ahead, move = ahead, neighbour(grid, ahead, way), way
-    back = as_index(OPPOSITE[move])
-    if not can_go(floor, ahead, back) or not (is_blocked or cell == window.members[pusher].goal):
+    back, is_home = as_index(OPPOSITE[move]), cell == window.members[pusher].goal
+    will_block = is_home and not window.members[pusher].passing
+    if not can_go(floor, ahead, back) or not (is_blocked or will_block):
         return False
     if member.idle or step_of(window, pushed, time).stage != TRAVELLING:
         return is_blocked
-    return _gain(window, costs, floor, pushed, ahead, back, time) >= 0
+    return gain(window, costs, floor, pushed, ahead, back, time) >= 0
 
 
 @kernel
-def _gain(
+def gain(
     window: Window, costs: ReducedCosts, floor: Floor, agent: int, cell: int, move: int, time: int
 ) -> int:
     """1 if a move would bring an agent nearer its goal, -1 if not, and 0 if it cannot tell."""
@@ -114,14 +142,15 @@ def _gain(
     return 1 if delay < STEP * floor.costmap.state.cheapest else -1
 
 
-@inline
-def _can_back_away(window: Window, floor: Floor, start: int, move: int, time: int) -> bool:
-    cell, way = start, as_index(OPPOSITE[move])
-    for _ in range(len(floor.barred)):  # arrows can make a loop that does not pass the start
+@kernel
+def _to_junction(window: Window, floor: Floor, start: int, came: int, time: int) -> int:
+    """The cells along a corridor, from one entered by `came`. ENDLESS if it has no junction."""
+    cell, way = start, came
+    for cells in range(len(floor.barred)):  # arrows can make a loop that does not pass the start
         way = _way_on(window, floor, cell, way, time)
         if way < REST:
-            break
+            return cells if way == JUNCTION else ENDLESS
         cell = neighbour(floor.costmap.state, cell, way)
         if cell == start:
             break
-    return way == JUNCTION
+    return ENDLESS

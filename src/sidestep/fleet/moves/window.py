@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sidestep.core.cells import Numbering, position_of
+from sidestep.core.cells import Numbering
 from sidestep.core.random import Stream, new_stream
 from sidestep.fleet.constants import HORIZON, MAX_DEPTH, PATIENCE, STEP
-from sidestep.fleet.floor import Motion, cell_of
+from sidestep.fleet.floor import Motion, cell_of, squared_span
 from sidestep.jit.kernels import Array, as_index, inline
 from sidestep.jit.memory import lazy_zeros
 from sidestep.jit.records import Float32, Int32, Record, Rows, UInt8
@@ -34,6 +34,8 @@ class Member(Record):
     reach: Int32  # the squared distance from its goal that is near enough, if it is one of a group
     passing: bool  # it is expected to get another goal once it has reached this one
     idle: bool  # it has nowhere to go, or can get no nearer for now
+    overdue: bool  # it has gone without progress for too long, or is cornered
+    pushes: bool  # it is overdue, and moves others in this window
     pinned: bool  # it is overdue or in the way of one that is, so PIBT alone moves it
     pulled_to: Int32  # a cell that it is to follow an overdue agent into
     # Its errand so far. `priorities.py` and `gathering.py` keep these.
@@ -63,7 +65,6 @@ class WindowState(Record):
     depth: int
     risky: int  # the steps for which any risk is marked
     turnover: float  # the share of recent arrivals that were given another goal at once
-    overdue: int  # the agent that has gone without progress for too long, or NOBODY
     retargeted: int  # the agents whose goals changed at this step
 
 
@@ -79,7 +80,7 @@ class Window(NamedTuple):
 def new_window(cells: int, seed: int) -> Window:
     """One with no agents yet."""
     return Window(
-        WindowState.new(depth=1, overdue=NOBODY),
+        WindowState.new(depth=1),
         new_stream(seed, "fleet"),
         Member.zeros(0),
         Step.zeros((0, MAX_DEPTH + 1)),
@@ -134,19 +135,12 @@ def conflicts(
 def risk_of(window: Window, member: Member, target: int, time: int) -> int:
     """The cost, for fear of movers, of an action that starts at `time` and ends on `target`.
 
-    A risk always looks smaller a step later. So that an agent does not put it off for ever, it
-    accepts now half of what it has already lost by waiting.
+    So that an agent does not wait for ever, it accepts half of what it has already lost by waiting.
     """
     if time >= window.state.risky:
         return 0
-    accepted = STEP // 2 * min(member.waited, PATIENCE) if time == 0 or member.settled else 0
-    return max(as_index(window.risks[np.uint64(time), np.uint64(target)]) - accepted, 0)
-
-
-@inline
-def is_within(grid: Numbering, cell: int, centre: int, reach: int) -> bool:
-    (x, y), (centre_x, centre_y) = position_of(grid, cell), position_of(grid, centre)
-    return (x - centre_x) ** 2 + (y - centre_y) ** 2 <= reach
+    risk = as_index(window.risks[np.uint64(time), np.uint64(target)])
+    return max(risk - STEP // 2 * min(member.waited, PATIENCE), 0)
 
 
 @inline
@@ -157,7 +151,7 @@ def next_stage(grid: Numbering, member: Member, stage: int, target: int) -> int:
     """
     has_arrived = stage != TRAVELLING or (member.passing and target == member.goal)
     if member.reach and not has_arrived:
-        has_arrived = is_within(grid, target, member.goal, member.reach)
+        has_arrived = squared_span(grid, target, member.goal) <= member.reach
     return as_index(min(stage, member.dwell)) + 1 if has_arrived else TRAVELLING
 
 

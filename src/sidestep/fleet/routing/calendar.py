@@ -23,7 +23,7 @@ class Entry(Record):
 
 
 class CalendarState(Record):
-    today: int  # the last key taken. None below it may be added
+    today: int  # no key that waits is less
     added: int
     waiting: int
     buckets: Annotated[Array, np.int32, YEAR]
@@ -51,6 +51,7 @@ def empty(calendar: Calendar) -> None:
 def add(calendar: Calendar, number: int, key: int) -> None:
     state, day = calendar.state, np.uint64(key & YEAR - 1)
     state.added, state.waiting = state.added + 1, state.waiting + 1
+    state.today = min(state.today, key)
     entry = calendar.entries[np.uint64(state.added)]
     entry.key, entry.number, entry.below = key, number, state.buckets[day]
     state.buckets[day] = state.added

@@ -14,9 +14,11 @@ from sidestep.core.grid import OPPOSITE, REST
 from sidestep.fleet.constants import (
     CROSSING,
     CROWDING,
+    DODGE,
     HEAD_ON,
+    MEETING,
+    STEP,
     TRAFFIC_MEMORY,
-    TRAFFIC_TOLL,
     TURNING,
 )
 from sidestep.jit.kernels import Array, inline
@@ -64,9 +66,13 @@ def toll(flow: Flow, cell: int, target: int, move: int) -> float:
     """The steps that an agent can expect to lose to others, on a move from cell to target.
 
     The fleet's part grows as the cube of its flow, since light traffic is dodged at almost no cost.
+    The movers' part grows as the wait in a queue does: without bound, as the cell is always taken.
     """
     obstacle, entering = flow.obstacles[np.uint64(target)], flow.rates[np.uint64(target), REST]
-    steps = obstacle.toll + TRAFFIC_TOLL * obstacle.movers * flow.state.fading
+    steps = float(obstacle.toll)
+    if obstacle.movers:
+        taken = min(obstacle.movers * flow.state.fading, 1 - 1 / TRAFFIC_MEMORY)
+        steps += (DODGE + MEETING) / STEP * taken / (1 - taken)
     if entering:
         oncoming = flow.rates[np.uint64(cell), np.uint64(OPPOSITE[move])]
         crossing = entering - flow.rates[np.uint64(target), np.uint64(move)]

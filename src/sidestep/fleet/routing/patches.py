@@ -2,7 +2,7 @@
 
 from sidestep.core.cells import cell_at, position_of
 from sidestep.core.grid import REST
-from sidestep.fleet.constants import MARGIN, STEP
+from sidestep.fleet.constants import PUSH, STEP
 from sidestep.fleet.floor import Floor, can_go, cell_of, move_of, state_after
 from sidestep.fleet.routing.flow import LONGEST_ROUTE, Flow, Route
 from sidestep.fleet.routing.reduced_costs import MOST_COST, UNKNOWN, Leg
@@ -14,16 +14,16 @@ from sidestep.jit.kernels import Array, as_index, inline
 def trace(search: GoalSearch, floor: Floor, leg: Leg, route: Route, area: int, box: Box) -> None:
     """Copy a leg's route, and lay its patch over as much of that as `area` holds.
 
-    `box` is scratch.
+    The patch reaches as far to each side as a push can take an agent. `box` is scratch.
     """
     grid, motion, state = floor.costmap.state, floor.motion, as_index(leg.start)
     route.start, route.length, leg.length = cell_of(motion, state), 0, 0
     while True:
         x, y = position_of(grid, cell_of(motion, state))
         widen(box, x, y, leg.length == 0)
-        left, top = max(box.left - MARGIN, 0), max(box.top - MARGIN, 0)
-        width = min(box.right + MARGIN + 1, grid.width) - left
-        height = min(box.bottom + MARGIN + 1, grid.height) - top
+        left, top = max(box.left - PUSH, 0), max(box.top - PUSH, 0)
+        width = min(box.right + PUSH + 1, grid.width) - left
+        height = min(box.bottom + PUSH + 1, grid.height) - top
         if width * height <= area:
             leg.left, leg.top, leg.width, leg.height = left, top, width, height
         action = search.nodes[state].action

@@ -1,19 +1,22 @@
-"""Keeping every agent's reduced costs fit for use, with one search for all who share a goal.
+"""Keeping every agent's reduced costs fit for use, with one search for a group that shares a goal.
 
 A leg is due for a search if its goal is new, or if the next stretch of its route leaves its patch
-or meets a wall or a stopped agent. Until its turn comes it keeps its old goal. The other legs take
-turns within a smaller budget: first those near a change of the costmap, and then all, which is how
-they learn of traffic.
+or meets a wall or a stopped agent. The other legs take turns within a smaller budget: first those
+near a change of the costmap, and then all, which is how they learn of traffic.
+
+Where the legs that are due strain the budget, searches weight their estimates (Pohl, 1970), and
+next legs go without.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from sidestep.core.cells import position_of
 from sidestep.core.grid import NO_MOVE, REST
-from sidestep.fleet.constants import BRIEF_WAIT, BRIEFEST, DEPTH, PATCH_AREA
-from sidestep.fleet.floor import NOWHERE, Floor, can_go, cell_of, move_of, state_after
+from sidestep.fleet.constants import BRIEFEST, DEPTH, HASTE, PATCH_AREA, PUSH
+from sidestep.fleet.floor import NOWHERE, Floor, can_go, cell_of, move_of, squared_span, state_after
 from sidestep.fleet.routing.flow import WHOLE, Flow, Route, count_route, new_flow
 from sidestep.fleet.routing.patches import fill_patch, trace
 from sidestep.fleet.routing.reduced_costs import (
@@ -38,7 +41,7 @@ from sidestep.jit.kernels import Array, as_index, inline, kernel
 from sidestep.jit.records import Record, Rows
 from sidestep.mapping.costmap import LOG_SIZE, CostmapState, logged_cell
 
-UNLIMITED = 2**62
+UNLIMITED = 2**60
 
 
 class RouterState(Record):
@@ -47,9 +50,9 @@ class RouterState(Record):
     turn: int  # and for one that is not
     served: int  # the agent of the last search, or -1 if it has left
     which: int  # and its leg
-    began: int  # and the step at which it began
     allowance: int  # actions that may still be tried in this step
     credit: int  # and to refresh routes
+    load: float  # the running share of the allowance that goes to legs that are due
     logged: int  # changes of the costmap that have been read
     box: Box  # scratch
     spare: Route  # that of a next leg, which is no part of the flow
@@ -88,38 +91,56 @@ def set_legs(router: Router, floor: Floor, states: Array, goals: Array) -> None:
         if goals[agent, CURRENT] != leg.wanted:
             leg.wanted = leg.aim = goals[agent, CURRENT]
             leg.errand = leg.searched = onward.goal = onward.width = 0
+            leg.due = leg.aim != NOWHERE
+            _set_off(leg, floor.costmap.state, cell_of(floor.motion, states[agent]))
         if goals[agent, NEXT] != onward.aim:
             onward.aim, onward.goal, onward.width = goals[agent, NEXT], NOWHERE, 0
         if leg.aim == NOWHERE:
             count_route(router.flow, floor.costmap.state, router.routes[agent], -1)
-            leg.goal = leg.width = leg.length = router.routes[agent].length = 0
+            router.routes[agent].length = 0
         leg.start, onward.start = states[agent], leg.aim << floor.motion.heading_bits
+
+
+@inline
+def _set_off(leg: Leg, grid: CostmapState, cell: int) -> None:
+    """Until its search, an agent heads straight for a new goal, unless the old one is near that."""
+    shift, span = squared_span(grid, leg.goal, leg.aim), squared_span(grid, cell, leg.aim)
+    if not leg.due or not leg.width or 4 * shift > span:
+        leg.goal, leg.width, leg.guessed = leg.aim, 0, leg.due
+        leg.length = int(math.sqrt(span)) if leg.due else 0
 
 
 @kernel
 def reroute(router: Router, floor: Floor, allowance: int, refreshing: int) -> None:
-    """Try `allowance` actions at most, and of those `refreshing` for legs that are not due."""
+    """Try about `allowance` actions, and of those `refreshing` for legs that are not due.
+
+    Agents that turn have more states, and no frame rate to keep up, so they may overrun.
+    """
     state, legs, agents = router.state, router.costs.legs, len(router.routes)
-    state.allowance, is_urgent, first = allowance, False, state.due_turn
+    most, is_urgent, first = allowance << floor.motion.heading_bits, False, state.due_turn
+    state.allowance = most
+    router.search.state.weight = max(HASTE * state.load, 1.0)
     if router.search.state.paused != NOWHERE:
         _resume(router, floor)
     for visit in range(1, agents + 1):
         agent = (first + visit) % agents
         leg, onward = legs[agent, CURRENT], legs[agent, NEXT]
         steps = _look_ahead(router, floor, leg)
-        if state.allowance > 0 and leg.aim != NOWHERE and not leg.searched:
+        if state.allowance > 0 and leg.due:
             _serve(router, floor, agent, CURRENT)
             state.due_turn, steps = agent, _look_ahead(router, floor, leg)
-        if state.allowance > 0 and steps < DEPTH and leg.searched and onward.goal != onward.aim:
+        is_wanted = steps < DEPTH and not leg.due and onward.goal != onward.aim
+        if state.allowance > 0 and is_wanted and router.search.state.weight == 1:
             _serve(router, floor, agent, NEXT)
         is_urgent |= leg.affected
+    state.load += (min((most - state.allowance) / allowance, 1) - state.load) / 2
     state.credit = min(state.credit, 0) + refreshing * (4 if is_urgent else 1)
     for visit in range(2 * agents):
         if min(state.credit, state.allowance) <= 0:
             break
         agent = state.turn = (state.turn + 1) % agents
         leg = legs[agent, CURRENT]
-        is_old = state.step - leg.searched > BRIEF_WAIT and leg.length > 0
+        is_old = state.step - leg.searched > PUSH and leg.length > 0
         if leg.affected or (is_old and visit >= agents):
             state.credit -= _serve(router, floor, agent, CURRENT)
 
@@ -163,44 +184,59 @@ def _read_log(router: Router, grid: CostmapState) -> None:
 def _look_ahead(router: Router, floor: Floor, leg: Leg) -> int:
     """Follow a route for a window's depth, and note what is on it. Return the steps to the goal."""
     motion, state = floor.motion, as_index(leg.start)
-    leg.ahead = leg.obstacle = NOWHERE
+    leg.move, leg.obstacle = REST, NOWHERE
     leg.affected &= leg.aim != NOWHERE
     for steps in range(DEPTH if leg.width else 0):
         action = best_action(router.costs, row_of(router.costs, floor, leg, state))
         if action == REST:
             return steps
         if action == NO_MOVE:
-            leg.searched = 0
+            leg.due = True
             break
         cell, move = cell_of(motion, state), move_of(motion, state, action)
         state = state_after(motion, state, action)
         target = cell_of(motion, state)
         obstacle = router.flow.obstacles[np.uint64(target)]
-        if move != REST and leg.ahead == NOWHERE:
-            leg.ahead = target
+        if leg.move == REST:
+            leg.move = move
         if move != REST and obstacle.toll and target != leg.goal:
             leg.obstacle = leg.obstacle or target
-            leg.searched = 0 if obstacle.since > leg.searched else leg.searched
+            leg.due |= obstacle.since > leg.searched
         if not can_go(floor, cell, move):
-            leg.searched = 0
+            leg.due = True
             break
     return DEPTH
 
 
+@inline
+def _list_sharers(router: Router, floor: Floor, first: int, which: int) -> int:
+    """List the legs with one's goal that are due, or were last renewed with it. Return their count.
+
+    They must start near it, or the search would have to cover the whole map.
+    """
+    grid, legs, own = floor.costmap.state, router.costs.legs, router.costs.legs[first, which]
+    cell, is_resumed = cell_of(floor.motion, own.start), router.search.state.paused == own.aim
+    reach, count = max(squared_span(grid, cell, own.aim) // 16, SMALL_AREA), 0
+    for agent in range(len(legs)) if which == CURRENT else range(first, first + 1):
+        leg = legs[agent, which]
+        if leg.aim != own.aim:
+            continue
+        is_along = leg.due or (leg.searched == own.searched and not is_resumed)
+        is_near = squared_span(grid, cell, cell_of(floor.motion, leg.start)) <= reach
+        if agent == first or (is_along and is_near):
+            router.sharers[count], router.starts[count], leg.due = agent, leg.start, True
+            count += 1
+    return count
+
+
 @kernel
 def _serve(router: Router, floor: Floor, first: int, which: int) -> int:
-    """Renew a leg, and the current legs that share a goal with it. Return the actions tried."""
+    """Renew a leg, and those that share its search. Return the actions tried."""
     grid, legs, search = floor.costmap.state, router.costs.legs, router.search
-    goal, count = as_index(legs[first, which].aim), 0
-    for agent in range(len(legs)) if which == CURRENT else range(first, first + 1):
-        if legs[agent, which].aim == goal:
-            router.sharers[count], router.starts[count] = agent, legs[agent, which].start
-            count += 1
+    goal, count = as_index(legs[first, which].aim), _list_sharers(router, floor, first, which)
     for agent in router.sharers[: count if which == CURRENT else 0]:
         count_route(router.flow, grid, router.routes[agent], -1)
     state = router.state
-    is_resumed = search.state.paused == goal
-    state.began = state.began if is_resumed else state.step
     work = searched = search_from(
         search, floor, router.flow, goal, router.starts[:count], state.allowance
     )
@@ -208,13 +244,12 @@ def _serve(router: Router, floor: Floor, first: int, which: int) -> int:
     area = max(PATCH_AREA // count, SMALL_AREA) if which == CURRENT else SMALL_AREA
     for agent in router.sharers[: 0 if search.state.paused else count]:
         leg = legs[agent, which]
-        if is_resumed and leg.goal == goal and leg.searched >= state.began:
-            continue
         if work > max(state.allowance, searched):
-            search.state.paused = goal  # a large group takes its patches over a few steps
+            search.state.paused = goal  # a large group takes a few steps
             break
         route = router.routes[agent] if which == CURRENT else router.state.spare
-        leg.goal, leg.searched, leg.affected = goal, router.state.step, False
+        leg.goal, leg.searched = goal, router.state.step
+        leg.due = leg.guessed = leg.affected = False
         leg.width = leg.length = route.length = 0
         if is_settled(search, leg.start):
             trace(search, floor, leg, route, area, state.box)

@@ -6,13 +6,15 @@ import numpy as np
 
 from sidestep.core.cells import position_of
 from sidestep.core.grid import FIRST_DIAGONAL, MOVE_COST, MOVE_COUNT, REST
-from sidestep.fleet.constants import SLACK, STEP
+from sidestep.fleet.constants import DEPTH, STEP
 from sidestep.fleet.floor import NOWHERE, Floor, can_go, cell_of, heading_of, move_of
 from sidestep.fleet.routing.calendar import NEVER, Calendar, add, empty, new_calendar, take
 from sidestep.fleet.routing.flow import Flow, toll
 from sidestep.jit.kernels import Array, as_index, inline, kernel
 from sidestep.jit.records import Record, Rows, UInt8, UInt32
 from sidestep.mapping.costmap import WALL, entry_cost
+
+SLACK = DEPTH * STEP  # a search also covers the detours that fit a window
 
 
 class Box(Record):
@@ -32,7 +34,8 @@ class Node(Record):
 class SearchState(Record):
     serial: UInt32
     paused: int  # the goal of a search that is not finished, or NOWHERE
-    straight: int  # the least cost of a straight move
+    weight: float  # of the estimate in the next search. Above 1 it is quicker, and not exact
+    straight: int  # the estimated cost of a straight move
     slanting: int  # and of covering one cell each way
 
 
@@ -45,7 +48,7 @@ class GoalSearch(NamedTuple):
 
 def new_search(states: int, actions: int) -> GoalSearch:
     nodes, open_list = Node.lazy_zeros(states), new_calendar(states * actions)
-    return GoalSearch(SearchState.new(), Box.new(), nodes, open_list)
+    return GoalSearch(SearchState.new(weight=1), Box.new(), nodes, open_list)
 
 
 @inline
@@ -114,8 +117,8 @@ def search_from(
 @inline
 def _begin(search: GoalSearch, floor: Floor, goal: int, starts: Array) -> None:
     grid, motion, state = floor.costmap.state, floor.motion, search.state
-    state.serial, state.straight = state.serial + 1, _whole(grid.cheapest)
-    diagonal = _whole(grid.cheapest * MOVE_COST[FIRST_DIAGONAL])
+    state.serial, state.straight = state.serial + 1, _whole(state.weight * grid.cheapest)
+    diagonal = _whole(state.weight * grid.cheapest * MOVE_COST[FIRST_DIAGONAL])
     state.slanting = min(diagonal, 2 * state.straight) if grid.moves == 8 else 2 * state.straight
     empty(search.open_list)
     for index in range(len(starts)):
