@@ -15,7 +15,7 @@ from scipy import ndimage
 
 from sidestep import Map, load_map
 from sidestep.formats.crowds import load_recording
-from sidestep.robot.control.constants import WEIGHTS
+from sidestep.robot.constants import WEIGHTS
 from sidestep.simulation.floor.scenario import FloorTrip, Scenario, recorded_scene, simulated_scene
 from sidestep.simulation.floor.setup import Setup
 from sidestep.simulation.floor.trips import FloorSimulation, summarise

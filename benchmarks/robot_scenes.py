@@ -12,7 +12,7 @@ from collections.abc import Callable
 import numpy as np
 
 from sidestep import Map, Robot
-from sidestep.robot.control.constants import WEIGHTS
+from sidestep.robot.constants import WEIGHTS
 from sidestep.world.floor.base import Base
 from sidestep.world.floor.laser import spinning_laser
 from sidestep.world.floor.site import Site

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 from sidestep.jit.kernels import in_python
-from sidestep.robot.control.constants import SHORTEST_STEP, STEP_LENGTHS, WEIGHTS
+from sidestep.robot.constants import SHORTEST_STEP, STEP_LENGTHS, WEIGHTS
 from sidestep.robot.control.critics import driving, walls
 from sidestep.robot.control.critics.people import add_risks
 from sidestep.robot.control.motion import MotionModel
-from sidestep.robot.control.situation import Paths, Plan, Rollout, Situation, Target, Weights
+from sidestep.robot.control.situation import Paths, Rollout, Situation, Target, Weights
 from sidestep.robot.footprint import new_footprint
 
 SPANS = SHORTEST_STEP * STEP_LENGTHS
@@ -39,7 +39,7 @@ def cost(critic, subject, **fields):
     return in_python(critic)(situation(**fields), subject)
 
 
-@pytest.mark.parametrize(("rest", "seconds"), [(0, 9.7), (1, 10.69)])
+@pytest.mark.parametrize(("rest", "seconds"), [(0, 9.7), (1, 10.7)])
 def test_travel_time(rest, seconds):
     steps, target = rollout(to_go=10 - (TIMES - rest).clip(0)), Target.new(arrival=0.3)
     assert cost(driving.travel_time, steps, target=target) == pytest.approx(seconds, abs=0.005)
@@ -52,11 +52,12 @@ def test_impatience_makes_an_early_rest_cost_more_than_a_late_one():
         - cost(driving.travel_time, late, impatience=n)
         for n in (0, 1)
     )
-    assert 0 < 8 * patient < impatient
+    assert patient == pytest.approx(0)
+    assert impatient > 0.5
 
 
 def test_overshoot():
-    assert cost(driving.overshoot, rollout(closing=1)) == pytest.approx(2.65, abs=0.01)
+    assert cost(driving.overshoot, rollout(closing=1)) == pytest.approx(2.74, abs=0.01)
     assert cost(driving.overshoot, rollout(closing=1, to_go=0.8)) == 0
 
 
@@ -69,19 +70,10 @@ def test_overshoot():
         (driving.turning, {"turn": [1, -1, *[0] * 10]}, 0.3),
         (driving.reversing, {"distance": SPANS, "is_backward": FIRST_SECOND}, 3),
         (walls.wall_tolls, {"toll": FIRST_SECOND * 0.16}, 0.8),
-        (walls.wall_impact, {"impact": (TIMES[3] == TIMES) * 0.5}, 0.3 / 4),
     ],
 )
 def test_the_critics_that_add_up_steps(critic, fields, seconds):
     assert cost(critic, rollout(**fields)) == pytest.approx(seconds)
-
-
-def test_swerving():
-    assert cost(driving.swerving, Plan.new(duration=(2, 0), vx=0.6, vy=0.8)) == pytest.approx(0.01)
-
-
-def test_dead_end():
-    assert cost(walls.dead_end, Rollout.new(is_jammed=True)) == 3
 
 
 @pytest.mark.parametrize(("y", "seconds"), [(0, 3), (-0.5, 1.5), (-1, 0)])
@@ -90,19 +82,26 @@ def test_keeping_right(y, seconds):
     assert cost(walls.keeping_right, steps, oncoming=heading_east) == pytest.approx(seconds)
 
 
-def risk(x, y, speed=0.0, touches=True, **fields):
-    """Of resting at the origin for the first step, at whose end someone who walks east is there."""
+def risk(x, y, speed=0.0, touches=True, own_speed=0.0, **fields):
+    """Of a first step that ends at the origin, as someone who walks east gets to `(x, y)`."""
     now, times = situation(accel=(1e12, 1e12), **fields), np.append(0, TIMES)
     now.weights.collision_risk *= touches
     paths, forecast = Paths.new(steps=times, times=times), np.zeros((1, len(times), 4))
     paths.exposure[1], forecast[0] = 1, (x, y, 0, 0.2)
     forecast[0, :, 0] += speed * (times - times[1])
+    paths.x[0, 0] = -own_speed * times[1]
     add_risks(now, paths, 1, forecast)
     return paths.risk[0]
 
 
 def test_collision_risk():
-    assert [risk(0, 0.5), risk(0, 0.7), risk(0, 1)] == pytest.approx([11.5, 0.11, 0], abs=0.04)
+    assert [risk(0, 0.5), risk(0, 0.7), risk(0, 1)] == pytest.approx([6.16, 0.06, 0], abs=0.04)
+
+
+@pytest.mark.parametrize(("own_speed", "times"), [(0.65, 1.5), (1.3, 2)])
+def test_driving_into_someone_is_worse_than_being_walked_into(own_speed, times):
+    assert risk(0, 0.45, own_speed=own_speed) / risk(0, 0.45) == pytest.approx(times, abs=0.01)
+    assert risk(0, 0.6, own_speed=own_speed) == pytest.approx(risk(0, 0.6))
 
 
 def test_sharp_turns():

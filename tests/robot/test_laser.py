@@ -224,17 +224,20 @@ def test_real_walkers_are_tracked_and_leave_no_wall(data):
             robot.act((0, 0, 0), scan=scan, time=stamp / 1e9)
             tracks.append(robot.forecast[:, 0, :2])
             returns.append(scan.points((0, 0, 0)))
-    cells = np.vstack([np.unique(np.round(points * 20), axis=0) for points in returns])
+    walked, walls = np.vstack(tracks), walls_of(robot.map)
+    assert len(walked) > 2000
+    assert np.mean(np.linalg.norm(walked[:, None] - walls, axis=2).min(axis=1) < 0.15) < 0.05
+    assert np.sum(np.hypot(*walls.T) < 3.5) < 25, "only what is standing there at the end"
+
+    cells = np.vstack([np.unique(np.round(points * 10), axis=0) for points in returns])
     cells, scans = np.unique(cells, axis=0, return_counts=True)
-    walls = KDTree(cells[scans > len(returns) / 5] / 20)
-    covered = []
+    true_walls, covered = KDTree(cells[scans > len(returns) / 5] / 10), []
     for people, points in zip(tracks, returns, strict=True):
-        walkers = points[(walls.query(points)[0] > 0.3) & (np.hypot(*points.T) < 4.5)]
+        walkers = points[true_walls.query(points)[0] > 0.25]
         covered.extend(KDTree(people).query(walkers)[0] < 0.5)
     assert np.mean(covered) > 0.95
-    assert np.mean(walls.query(np.vstack(tracks))[0] < 0.15) < 0.01
-    near = np.hypot(*walls_of(robot.map).T) < 3.5
-    assert near.sum() < 25, "only what is standing there at the end"
+    assert np.mean(true_walls.query(walked)[0] < 0.15) < 0.01
+    assert np.sum(true_walls.query(walls)[0] > 0.25) < 25
 
 
 LOADS_NOTHING = """

@@ -74,6 +74,20 @@ def test_new_maps_keep_the_scans_and_a_bad_one_changes_nothing():
     assert not is_forbidden(rig, 5, 2)
 
 
+def test_a_map_that_lines_up_with_the_last_keeps_the_route_and_takes_effect():
+    robot, laser = new_robot((8, 2), map=BARE), Laser(BARE)
+    pose, floor = run(robot, (2, 2), 0.5, laser=laser).pose, robot._perception.floor
+    grown = replace(room(11, 6, (5, 0, 7, 4)), origin=(-1, 0, 0))
+    robot.set_map(grown)
+    assert robot._perception.floor is floor
+    assert len(robot.route) > 2
+    assert run(robot, pose, 25, laser=laser).wall_clearance(STAIRS) > 0
+    assert robot.arrived
+    robot.set_map(BARE)
+    robot.set_goal((2, 2))
+    assert run(robot, robot.pose, 15, laser=laser).path[:, 1].max() < 3, "the stairs have gone"
+
+
 def test_a_map_that_leaves_its_unknown_open_has_no_wall_round_it():
     unknown = np.zeros((40, 40), bool)
     unknown[:, 20:] = True

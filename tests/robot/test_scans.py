@@ -206,3 +206,31 @@ def test_in_a_still_world_it_touches_nothing_under_any_mix_of_faults(seed, fault
     clearance, reached = trip_in_a_still_world(seed, faults, odometry, door)
     assert clearance > 0
     assert reached > 5 or door == 0, "standing still is no answer"
+
+
+@pytest.mark.parametrize(("radius", "is_wall"), [(0.2, False), (0.5, True)])
+def test_a_person_who_stops_stays_one_and_a_cart_becomes_a_wall(radius, is_wall):
+    rig, laser = Rig(), Laser(room(10, 6))
+    for cycle in range(140):
+        place = 5, min(1 + cycle / 10, 3)
+        rig.show(rig.base.pose, [laser.scan(rig.base.pose, [place], radius)])
+        rig.base.drive((0, 0), 0.1)
+    assert (rig.tracks[-1], rig.has_wall((5, 3), 0.6)) == (not is_wall, is_wall)
+
+
+def test_someone_whose_clothes_return_no_beam_for_a_moment_keeps_their_track():
+    rig, laser = Rig(), Laser(None)
+    for cycle in range(60):
+        is_dark = cycle > 30 and cycle % 10 < 6
+        people = [] if is_dark else [(5, min(1 + cycle / 10, 3))]
+        rig.show(rig.base.pose, [laser.scan(rig.base.pose, people)])
+        rig.base.drive((0, 0), 0.1)
+    assert set(rig.tracks[20:]) == {1}
+    assert not rig.has_wall((5, 3), 0.6)
+
+
+@pytest.mark.parametrize(("first_x", "is_kept"), [(2.0, False), (3.0, True)])
+def test_silence_at_the_limit_clears_only_what_has_never_answered_from_nearer(first_x, is_kept):
+    rig, post = Rig((first_x, 3.0, 0.0)), Laser(room(20, 20, (4.8, 2.9, 5, 3.1)), range_max=3)
+    rig.run(0.3, post).run(2, post, command=((2 - first_x) / 2, 0))
+    assert rig.run(5, Laser(None, range_max=3)).has_wall((4.8, 3)) == is_kept

@@ -98,6 +98,21 @@ def test_it_drives_beyond_a_map_that_is_still_being_made():
     assert trip.outcome is Outcome.ARRIVED, stack.pilot.status
 
 
+def test_a_map_that_comes_again_and_again_from_a_moving_origin_keeps_the_route():
+    stack = Stack()
+    stack.pilot.layers.on_grid("map", stack.bot.grid(ROOM))
+    stack.run(0.5)
+    trip, floor = stack.begin("map", (5, 1, 0)), stack.pilot.robot._perception.floor
+    for count in range(1, 9):
+        message = stack.bot.grid(ROOM)
+        message.info.origin.position.x -= 0.013 * count
+        stack.pilot.layers.on_grid("map", message)
+        stack.run(0.5, trip)
+        assert stack.pilot.robot.map.origin[0] == pytest.approx(-0.013 * count, abs=0.025)
+    assert stack.pilot.robot._perception.floor is floor
+    assert stack.distance_to(*START[:2]) > 1
+
+
 def test_goals_are_placed_refused_or_replaced():
     stack = Stack(silent={"localiser"})
     first = stack.begin("base_link", (1, 0))

@@ -1,12 +1,13 @@
 """What each beam of a scan reports, and where it ended."""
 
+import cmath
 import math
 from typing import NamedTuple
 
 import numpy as np
 
 from sidestep.jit.kernels import Array, inline, kernel
-from sidestep.robot.constants import AVERAGED, LEAST_STRAY
+from sidestep.robot.constants import AVERAGED, LEAST_BENDS, LEAST_STRAY
 from sidestep.robot.footprint import Footprint, polygon_distance
 from sidestep.robot.scan import Scan
 
@@ -15,7 +16,6 @@ NEAR, LOST, OWN = 0, 1, 2  # under `range_min`; no reading; returned by the robo
 EMPTY, FAR, HIT = 3, 4, 5  # no return; a return from too far to map; a return
 
 OWN_MEMORY = AVERAGED / 2  # scans over which a beam is judged to end on the robot
-LEAST_BENDS = 100  # beams from which noise can be measured
 MEDIAN_BEND = 0.6745 * math.sqrt(6)  # of a second difference, in standard deviations
 
 
@@ -34,18 +34,43 @@ def classify(
 
     `own` is the share of recent scans in which each beam ended inside the robot, and is updated.
     """
-    ranges = np.where(scan.ranges == -np.inf, scan.range_min, scan.ranges)
-    is_empty = np.isnan(ranges) if math.isnan(scan.no_return) else scan.ranges == scan.no_return
-    is_empty |= ranges >= scan.range_max
-    kinds = np.where(ranges > 0, HIT, LOST).astype(np.uint8)
-    kinds[(ranges > 0) & (ranges < scan.range_min)] = NEAR
-    kinds[ranges >= sight] = FAR
-    kinds[is_empty] = EMPTY
-    lengths = np.where(kinds == HIT, ranges, min(scan.range_max, sight))
-    angles = scan.mount[2] + scan.angle_min + scan.angle_increment * np.arange(len(ranges))
-    ends = complex(*scan.mount[:2]) + lengths * np.exp(1j * angles)
+    kinds, ends = np.empty(len(own), np.uint8), np.empty(len(own), complex)
+    limits = scan.range_min, scan.range_max, scan.no_return, sight
+    fan = complex(*scan.mount[:2]), scan.mount[2] + scan.angle_min, scan.angle_increment
+    _read_ranges(scan.ranges, *limits, *fan, kinds, ends)
     _find_own(footprint, ends, 2 * max(2 * noise, LEAST_STRAY), own, kinds)
     return kinds, ends
+
+
+@kernel
+def _read_ranges(
+    ranges: Array,
+    range_min: float,
+    range_max: float,
+    no_return: float,
+    sight: float,
+    mount: complex,
+    first: float,
+    increment: float,
+    kinds: Array,
+    ends: Array,
+) -> None:
+    way, turn = cmath.rect(1.0, first), cmath.rect(1.0, increment)
+    for beam in range(len(ranges)):
+        reading = ranges[beam]
+        is_empty = math.isnan(reading) if math.isnan(no_return) else reading == no_return
+        reading, length = range_min if reading == -math.inf else reading, min(range_max, sight)
+        if is_empty or reading >= range_max:
+            kinds[beam] = EMPTY
+        elif reading >= sight:
+            kinds[beam] = FAR
+        elif not reading > 0:
+            kinds[beam] = LOST
+        elif reading < range_min:
+            kinds[beam] = NEAR
+        else:
+            kinds[beam], length = HIT, reading
+        ends[beam], way = mount + length * way, way * turn
 
 
 @kernel

@@ -4,10 +4,9 @@ from typing import Any
 
 from sidestep.core import checks
 from sidestep.core.errors import SidestepError
-from sidestep.robot.constants import AVERAGED, GAP, LATENESS, LEAST_GAP, PAUSE
+from sidestep.robot.constants import AVERAGED, GAP, LATENESS, LEAST_GAP, REPEATS
 
 SMOOTHING = 1 / AVERAGED  # the weight of the newest interval
-MOST_GAPS = 2  # in a row. With more, no person could be followed from one call to the next
 
 
 class Clock:
@@ -34,7 +33,7 @@ class Clock:
             raise SidestepError(
                 f"time went back, from {self._last} to {seconds}. Call reset() to start a new clock"
             )
-        if self._gaps == MOST_GAPS and self._is_gap(interval):
+        if self._gaps + 1 == REPEATS and self._is_gap(interval):
             raise SidestepError(
                 f"time must be in seconds, but it keeps rising by as much as {interval:g} "
                 f"where dt is {self.dt:g}. Call reset() to start a new clock"
@@ -49,7 +48,7 @@ class Clock:
             self.dt if time is None or self._last is None else min(time - self._last, 1e6)
         )
         self._last, self._gaps = time, self._gaps + 1 if self._is_gap(self.elapsed) else 0
-        interval = min(max(self.elapsed, self.dt / 100), PAUSE * self.period)
+        interval = min(max(self.elapsed, self.dt / 100), REPEATS * self.period)  # or a pause
         self.period += SMOOTHING * (interval - self.period)
         self._allowed += SMOOTHING * (min(interval, self.dt) - self._allowed)
         expected = self.dt if time is None else LATENESS * max(interval, self.period)

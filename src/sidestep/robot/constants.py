@@ -1,77 +1,127 @@
-"""The numbers that are set by hand in the robot's senses, each with its unit and its reason.
+"""The robot's numbers that are set by hand, each with its unit and its reason, and what follows.
 
-A node is the spacing of the floor's lattice, about a sixth of the robot's radius.
+A node is the spacing of the floor's lattice, about a sixth of the robot's radius, and a block is
+four of them. A time that is "stretched" is multiplied by `sluggishness`, so that a slow robot looks
+as far ahead, in metres, as a nimble one. Flags and the sizes of arrays stand beside their code.
 """
 
+import numpy as np
+
+# Evidence
+REPEATS = 3  # readings that settle a doubt, such as whether a sensor is silent or a wall has gone
 AVERAGED = 10  # readings in a running mean: about a second's worth
 LEARNED = 5000  # samples on which what is learned of people rests
 
+# People
+WALKING_PACE = 1.3  # m/s. Also the spread of a velocity that has not been seen
+CREEP = 0.3  # m/s, under which someone is standing, and a touch does no harm
+MAX_PERSON_SPEED = 12.0  # m/s: anything faster is another person under the same id
+STRIDE_TIME = 1.0  # s for two steps: long enough to tell walking from standing, or to miss them
+STRIDE = WALKING_PACE * STRIDE_TIME  # m. Companions are this near, and a door is about this wide
+SWERVE = 0.5  # m/s by which a walker's velocity may change in a stride
+NEAR_FUTURE = 1.5  # s for which a walker keeps to a course, and so can be foreseen
+CROSSING_TIME = 2.5  # s, stretched, to let someone cross. A longer wait is a stall
+LIMB = 0.1  # m: a leg's greatest radius, and how far a body may reach outside its disc
+SWAY = 0.06  # m: the spread of that reach, even for someone who is foreseen exactly
+FREEDOM = 5.0  # of the t distribution of a forecast's errors, whose tails are those of real walkers
+SHARP = 1.2  # a change of velocity, over the speed, that is more than a stop
+
 # The clock
 LATENESS = 1.5  # how much longer than any recent interval the next may prove
-PAUSE = 5  # periods: such an interval says little about the next
 GAP, LEAST_GAP = 500, 5.0  # in `dt`, and s: an interval past both suggests milliseconds
+LONGEST_PAUSE = 3.0  # s between calls, across which tracks are still joined
 
 # Scans
 HISTORY = 2.0  # s of poses that are kept. An older scan cannot be placed, or driven by
 LEAST_SILENCE = 0.5  # s without a scan, after which even a quick sensor has stopped
-REPEATS = 3  # scans that settle a doubt: that a sensor is silent, a wall gone or a speck false
 LEAST_STRAY = 0.02  # m: real surfaces are this rough, however exact the scanner
+LEAST_BENDS = 100  # beams from which a scanner's noise can be measured
 STRAY_GROWTH = 0.005  # rad: the error of heading that a match leaves
-TRUSTED = 0.9  # of a scanner's range. Beyond, things often fail to return a beam
-MOST_LOST = 3  # beams in a row, across which the space is still taken to be clear
+TRUSTED = 0.9  # of the range of a scanner, or from which a wall has answered. Beyond, beams fail
 NARROW = 0.2  # rad: a gap in the returns that may be a dropout, or the shadow of the robot's post
 FAULTY = 0.03  # the share of a cheap scanner's beams that are false or lost, until it is measured
 FALSE_ALARM = 1e-3  # the chance that dropouts alone add up to the proof that one return gives
-
-# The map
-STANDING_TIME = 1.0  # s between a thing's first and last returns, after which it is a fixed wall
-MOST_WEIGHT = 100.0  # scans that a wall's place rests on, so that it can follow a realigned map
 DRIFT = 0.1  # nodes that a wall may move before clearances are worked out again
-SCAN_MARGIN = 0.012  # m more from walls that a scanner has placed, for its noise and the pose's
 
 # Matching
 PATCH = 5.0  # nodes to each side of a return, over which its surface is fitted: more than a person
-WIDEST_KERNEL, FINEST_KERNEL = 3.0, 0.8  # nodes: a localiser's usual jump, and a rough wall
+JUMP, ROUGHNESS = 3, 0.8  # nodes: a localiser's usual jump, and how far a mapped wall strays
 LEVER = 40.0  # nodes: the range of a typical return, at which a turn is weighed against a shift
 CLUTTER = 0.1  # the weight of a patch that is not flat, whose face depends on where it is seen from
-PRIOR = 1.0  # patches that the guess is worth. It decides what no wall does, as along a corridor
 ENOUGH = 15  # patches, fewer of which prove nothing
-POOR, GOOD = 0.35, 0.75  # shares of the patches that agree with the map, of those that it can judge
+MOST = 0.75  # of the patches that the map can judge. If so many agree or conflict, that settles it
 LEAP = 2.0  # m: a step so far from the expected one is not taken on trust
 UNCHECKED = 30.0  # m driven with nothing to match, after which odometry may be metres out
 CALIBRATION = 5.0  # m over which the wheels' scale is learned
 
-# Finding movers
-KEPT_SWEEPS, SWEEP_INTERVAL = 8, 0.15  # and s between them: enough for a slow walker to move on
-JUMP, GRAZING = 0.12, 3.0  # m, plus this many gaps between beams: a longer step is to another thing
-CREASE = 2.5  # how many times a return may stray: a deeper notch lies between two things
-SURE = 2.0  # the same: space this far round a return must have been clear
-MOVED_SHARE = 0.3  # of an outline's returns
-OPEN_FLOOR = 3  # nodes from a wall, within which what seems to move is that wall
+# Finding and tracking movers
+KEPT_SWEEPS = 8  # of the last NEAR_FUTURE seconds, beside which a scan is judged
+CLAIM = 0.15  # m from a thing, within which returns and new walls are its own
+GRAZING = 3.0  # gaps between beams: how much farther apart the returns from a slanted face may be
+SURE = 2.0  # times what a return may stray: a greater distance is no noise
 WIDEST = 2.0  # m: anything wider is a wall
-LEG, STRIDE = 0.11, 0.7  # m: the greatest radius of a leg, and distance between two
-CLAIM = 0.15  # m round a mover, within which returns and new walls are its own
+FITS = 4  # Gauss-Newton steps in fitting a disc
+DAMPING = 0.3  # returns that its first guess is worth, as a short arc leaves its centre in doubt
 OVERLAP = 0.7  # two discs are one mover if their centres are nearer than this share of touching
-GLIMPSE = 0.4  # radii: the error in the centre of something that is partly hidden
-WALKER_STANDING_TIME = 10.0  # s, after which even one who has walked may as well be a wall
-
-# Tracking
-PROCESS_NOISE = 0.25  # m^2/s^3: how quickly the variance of a walker's velocity grows
-WALKING_PACE, STANDING_PACE = 1.3, 0.3  # m/s. The first is the spread of an unknown velocity
-MAX_PERSON_SPEED = 12.0  # m/s: anything faster is another person under the same id
-SWERVE = 0.5  # m/s: a sudden change of velocity that must not break a track
-SLACK = 0.1  # m: how far even an exact detection may be from where it was expected
 GATE = 16.0  # -2 log likelihood past which a detection is someone else
-MEMORY = 0.9  # s for which an unseen person is still expected
-LONGEST_PAUSE = 3.0  # s between calls, across which tracks are still joined
-SETTLING_TIME = 0.7  # s, after which a newcomer's velocity is known well enough to learn from
-HABIT_TIME = 1.5  # s: the span of a track's running means
-FIRST_NOISE, LEAST_NOISE = 0.05, 0.003  # m: of a detector until it is measured, and at best
-ENTRANCE = 1.0  # m: the side of a place where people appear, about a door's width
+LEADS = np.array([0.4, 0.8, 1.6, 3.2])  # s ahead, at which forecasts are learned
+LATEST = 2.6  # times its lead, after which a forecast is too old to be checked
 
-# Forecasting
-FREEDOM = 5.0  # of the t distribution of errors, whose tails are those of real walkers
-RIDGE = 3.0  # samples that a regression's first guess is worth
-FIRST_SPREAD, LEAST_SPREAD = 0.25, 0.02  # m for each second of lead
-COMPANY_RANGE = 1.5  # m within which people who keep pace are companions
-SHARP = 1.2  # a change of velocity, over the speed, that is more than a stop
+# Margins from walls
+HAIR = 0.005  # m: less than any sensor or base can tell apart
+SCAN_MARGIN = 0.012  # m more from walls that a scanner has placed, for its noise and the pose's
+SQUEEZE = 0.03  # m of spare room that it keeps at a walking pace. A tighter gap is taken slowly
+COMFORT = 4 / 3  # radii of spare room, past which a wall costs nothing
+
+# The route. Tolls are in extra metres for each metre
+WALL_TOLL = 0.8  # for skimming a wall, so that it keeps clear where there is room
+SQUEEZE_TOLL = 4.0  # for a gap that must be crept through
+STANDER_TOLL = 4.0  # through someone, for each metre that could have been driven while waiting
+BREACH = 100.0  # m for each block of a scanned wall, which may have gone by the time it is reached
+IN_SIGHT = 3.0  # m, within which someone who is not tracked has gone
+NEARBY = 3  # blocks, across which a straight line serves in place of the roadmap
+CLIMBS = 4  # halvings of the step in placing a vertex, which leave it within 4% of a block
+LOOKAHEAD = 0.5  # s at full speed: how far along its route the robot aims
+BUDGET = 1500  # blocks for each call while the route serves: half a millisecond
+HASTE = 6  # times that while the route is blocked, and as many times again while there is none
+
+# Trips
+HEADWAY = 0.5  # m, less than which in CROSSING_TIME is a stall
+PARKING = 1 / 3  # of the radius or the tolerance: two wheels that are this near stop aiming
+HEADING_TOLERANCE = 0.1  # rad, within which it faces its goal's heading, or its route
+BACKOFF = 3.0  # stall times, over which the waits of two robots that block each other are spread
+
+# The base
+REVERSE_SHARE = 0.5  # of the top speed, which is the most when going backward
+STILL = 0.02  # of the top speed and turn rate, below which it has stopped at its goal
+AT_REST = 0.002  # m/s, below which a lagging base is taken to have stopped
+LONGEST_DELAY, DELAYS = 0.6, 13  # s, and how many delays up to that are tried
+LAGS = np.array([0, 0.03, 0.06, 0.1, 0.15, 0.22, 0.3, 0.4, 0.5, 0.65, 0.8, 1.0])  # s, all tried
+DEADBANDS = np.array([0, 0.025, 0.05, 0.08, 0.12, 0.17, 0.23, 0.3])  # of the top speed, all tried
+FADING = 0.03  # of a model's old errors, for each change of command by the top speed
+EVIDENCE, NOISES = 0.003, 12.0  # the squared error that rules a model out, and more for noise
+SIMPLICITY = 1e-5  # the squared error that each step away from a perfect base must save
+
+# The search for a plan
+BATCH, ELITE = 48, 6  # plans in a round, and plans that go on to the next
+ROUNDS, EASY_ROUNDS = 10, 3  # the second where the route serves, and can only be polished
+SHORTEST_STEP = 0.2  # s. Also the time in which a small error of heading is made good
+STEP_LENGTHS = np.array([1, 1, 1, 1, 1, 1.5, 1.5, 1.5, 2, 2, 2.5, 3])  # shortest steps, stretched
+MOST_SLUGGISH = 10.0  # the longest stretch, past which steps would be too coarse
+NEGLIGIBLE = 0.01  # s: a cost that is not worth a search
+BACKWARD_SHARE = 0.25  # of new plans, where reversing is allowed
+LINGER = 0.4  # how much each step after arrival counts, beside the one before
+SHARP_TURN_REACH = 1.3  # times the way that someone walks before the robot can dodge
+CUTOFF = 5.0  # spreads beyond contact, past which a risk is not worth computing
+RAYS = 64  # across the half circle ahead, in which it looks for blind corners
+
+# The critics' weights. Every cost is in seconds of delay
+WEIGHTS = {
+    "overshoot": 2.0,  # times the time to drive that far: more than overshooting could gain
+    "effort": 0.3,  # s for each second's worth of turning, or of driving when it should rest
+    "reversing": 3.0,  # extra metres for each metre backward, where few scanners see
+    "keeping_right": 3.0,  # s for each second in line with someone oncoming: more than wall tolls
+    "collision_risk": 50.0,  # s for each second spent at the edge of touching someone
+    "sharp_turns": 550.0,  # s lost if someone turns sharply, too near for the robot to dodge
+    "intrusion": 36.0,  # s for each second in the very middle of someone's way
+}

@@ -14,7 +14,7 @@ from sidestep.jit.kernels import Array
 from sidestep.jit.records import Rows, resized
 from sidestep.robot.beams import Beams
 from sidestep.robot.clock import Clock
-from sidestep.robot.constants import LONGEST_PAUSE
+from sidestep.robot.constants import LEADS, LONGEST_PAUSE
 from sidestep.robot.footprint import Footprint
 from sidestep.robot.inputs import MAX_PEOPLE, Identities, Pose, as_detections, as_pose
 from sidestep.robot.localising.course import Frame
@@ -26,7 +26,6 @@ from sidestep.robot.scan import Scan, as_scans
 from sidestep.robot.sensor import Sensor
 from sidestep.robot.tracking.detection import Search, expect_the_hidden, find_movers
 from sidestep.robot.tracking.forecasting import (
-    LEADS,
     LEVELS,
     new_forecaster,
     swerve_rate,
@@ -68,7 +67,6 @@ class Perception(CopiesDeeply):
         pose: To steer by, in the frame of the floor.
         believed: The same with `localise`, and otherwise the position as it was given.
         returns: The `(x, y)` of every sensor's latest returns.
-        moving: For each of those, whether it is taken for a mover's.
         forecast: `(x, y, standard deviation, radius)` for each `[tracked person, time]`.
     """
 
@@ -103,7 +101,7 @@ class Perception(CopiesDeeply):
         self._sensors: list[Sensor] = []
         self.tracker.state.used, self.tracker.state.watched = 0, 0.0
         self.forecast = np.zeros((0, moments, 4))
-        self.returns, self.moving = np.zeros((0, 2)), np.zeros(0, bool)
+        self.returns = np.zeros((0, 2))
         self.fault: Fault | None = None
 
     def set_map(self, map: Map | None, keep_out: Map | None) -> None:
@@ -136,6 +134,11 @@ class Perception(CopiesDeeply):
     def foresee(self, times: Array) -> None:
         forecast = np.empty((self.tracker.state.used, len(times), 4))
         self.forecast = forecast[: write_forecasts(self._forecaster, self.tracker, times, forecast)]
+
+    @property
+    def latency(self) -> float:
+        """The seconds by which the slowest sensor's scans are out of date when they come."""
+        return max((sensor.latency for sensor in self._sensors), default=0.0)
 
     def swerve_rate(self) -> float:
         return swerve_rate(self._forecaster)
@@ -218,7 +221,6 @@ class Perception(CopiesDeeply):
         if seeing:
             layers.stand(self._footprint, Frame.of(self.pose), seeing[0].sweeps.kept == 1)
         self.returns = np.concatenate([sensor.points() for sensor in self._sensors])
-        self.moving = np.concatenate([sensor.returns["is_mover"] for sensor in self._sensors])
         return seeing, found[: search.count]
 
     def _track(

@@ -31,7 +31,6 @@ from sidestep.robot.scan import Scan
 from sidestep.robot.settings import RobotSettings, checked
 from sidestep.robot.speed_mask import SpeedMask
 from sidestep.robot.status import Report, Status
-from sidestep.robot.tracking.tracker import standing_people
 
 People = Mapping[Any, Sequence[float]] | ArrayLike
 
@@ -155,9 +154,7 @@ class Robot(CopiesDeeply):
         if mission.arrived or controller.limits.limit == 0:
             route.progress.restart()
         route.progress.stretch = controller.now.stretch
-        route.mind_standers(
-            here, leg, standing_people(perception.tracker), perception.clock.elapsed
-        )
+        route.mind_standers(here, leg, perception.tracker, perception.clock.elapsed)
         if route.progress.stuck > (self._settings.give_up_after or math.inf):
             mission.failure = f"no headway for {route.progress.stuck:.0f} s: {self.reason}"
             return None

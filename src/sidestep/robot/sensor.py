@@ -2,6 +2,7 @@
 
 import math
 import statistics
+from itertools import pairwise
 
 import numpy as np
 
@@ -31,6 +32,7 @@ class Sensor:
 
     Attributes:
         returns: Those of its last scan, in the floor's frame.
+        latency: The age of that scan's middle beam when it came, in seconds.
     """
 
     def __init__(self, index: int) -> None:
@@ -38,7 +40,7 @@ class Sensor:
         self.sweeps.latest.sensor, self._specks = 1 << index, Specks.new()
         self._heard: list[float] = []  # the times of its last scans
         self._stamp: float | None = None
-        self._own = np.ones(0)
+        self._own, self.latency = np.ones(0), 0.0
         self._dropout, self._evidence = FAULTY, 1.0  # and the scans that this share rests on
         self._fault: str | None = None
 
@@ -58,6 +60,7 @@ class Sensor:
             when = f"{oldest:.3g} s old" if oldest > HISTORY else f"{-newest:.3g} s ahead of time"
             self._fault = f"sends scans that are {when}. Are they on the clock that act is given?"
             return False
+        self.latency = max(float(oldest + newest) / 2, 0.0)
         if len(self._own) != len(ages):
             self._own = np.ones(len(ages))
         sweep, self._heard = self.sweeps.latest, [*self._heard[-5:], now]
@@ -112,8 +115,8 @@ class Sensor:
         """Why it cannot see, if it cannot."""
         if not self._heard:
             return self._fault or "has sent no scan yet"
-        gaps, silence = np.diff(self._heard).tolist(), now - self._heard[-1]
-        period = statistics.median_low(gaps) if gaps else 0.0
+        gaps = [later - earlier for earlier, later in pairwise(self._heard)]
+        period, silence = statistics.median_low(gaps or [0.0]), now - self._heard[-1]
         if silence > min(max(REPEATS * period, LEAST_SILENCE), HISTORY):
             return self._fault or f"has sent no scan for {silence:.1f} s"
         return self._fault

@@ -1,5 +1,6 @@
 """The given map and masks, from files or from topics."""
 
+import cmath
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -8,7 +9,7 @@ import numpy as np
 
 from sidestep.adapters.ros.frames import MAP_FRAME, compose, frame_of, invert, separation
 from sidestep.adapters.ros.settings import NodeSettings
-from sidestep.core.map import Map
+from sidestep.core.map import Map, cell_size_of
 from sidestep.formats.maps import load_map
 from sidestep.formats.ros import from_occupancy_grid, load_mask
 from sidestep.robot.inputs import Pose
@@ -16,7 +17,7 @@ from sidestep.robot.robot import Robot
 from sidestep.robot.speed_mask import SpeedMask, load_speed_mask
 
 TOPICS = {"map": "map", "keep_out": "keepout_filter_mask", "speed_mask": "speed_filter_mask"}
-MOST_SHIFT = 0.05  # m by which a layer may lag its frame. Placing it again costs a new route
+MOST_SHIFT = 0.05  # m by which a layer may lag its frame. Moving it costs a new route
 
 
 class Layer(NamedTuple):
@@ -42,6 +43,7 @@ class Layers:
             mask = load_speed_mask(settings.speed_mask, **self._scale)
             self._layers["speed_mask"] = Layer(mask, MAP_FRAME)
         self.topics = {name: topic for name, topic in TOPICS.items() if name not in self._layers}
+        self._map: Map | None = None  # as the robot has it
         self._placed: dict[str, Pose] = {}  # where each layer's frame was last put
 
     def __len__(self) -> int:
@@ -67,9 +69,25 @@ class Layers:
             name: replace(grid, origin=compose(frames[name], grid.origin))
             for name, (grid, _) in self._layers.items()
         }
-        robot.set_map(grids.get("map"), grids.get("keep_out"))
+        world = _lined_up(grids["map"], self._map) if "map" in grids else None
+        robot.set_map(world, grids.get("keep_out"))
         robot.set_speed_mask(grids.get("speed_mask"))
-        self._placed = frames
+        self._placed, self._map = frames, world
+
+
+def _lined_up(world: Map, last: Map | None) -> Map:
+    """Shifted so that its cells lie on the last map's, if that is near, and the route is kept.
+
+    A SLAM package moves its map's origin by any fraction of a cell as the map grows.
+    """
+    (x, y, yaw), size = world.origin, cell_size_of(world)
+    if last is None or (size, yaw) != (last.resolution, last.origin[2]):
+        return world
+    corner, side = complex(*last.origin[:2]), cmath.rect(size, yaw)
+    cells = (complex(x, y) - corner) / side
+    corner += side * complex(round(cells.real), round(cells.imag))
+    is_near = abs(corner - complex(x, y)) < MOST_SHIFT
+    return replace(world, origin=(corner.real, corner.imag, yaw)) if is_near else world
 
 
 def _has_moved(before: Pose | None, after: Pose, robot: Pose) -> bool:

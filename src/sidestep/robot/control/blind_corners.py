@@ -8,22 +8,23 @@ creep either before it reaches that spot, or before they do.
 import math
 
 from sidestep.jit.kernels import Array, inline, kernel
-from sidestep.robot.control.constants import CREEP, WALKING_SPEED
+from sidestep.robot.constants import CREEP, RAYS, STRIDE, WALKING_PACE
 from sidestep.robot.control.motion import approach_speed, reaction_time
 from sidestep.robot.control.situation import Situation
 from sidestep.robot.mapping.clearance import clearance_at
 from sidestep.robot.mapping.floor import OPAQUE, Floor, flags_at
 
-RAYS = 64  # across the half circle ahead
 PITCH = math.pi / RAYS
 
 
 @kernel
-def corner_speed(now: Situation, floor: Floor, path: Array, places: Array) -> tuple[float, int]:
+def corner_speed(
+    now: Situation, floor: Floor, path: Array, forecast: Array, places: Array
+) -> tuple[float, int]:
     """The speed limit on a path of `(x, y)` rows, and the row of `places` that sets it.
 
-    `places` are the worst hiding places of the last calls, and this call's is put first. They are
-    remembered because someone who steps out looks like a wall at first, which hides the corner.
+    `places` are the worst hiding places of the last calls, and this call's is put first. An earlier
+    one still counts if something has appeared there, as someone who steps out hides the corner.
     """
     for row in range(len(places) - 1, 0, -1):
         places[row, 0], places[row, 1] = places[row - 1, 0], places[row - 1, 1]
@@ -31,10 +32,20 @@ def corner_speed(now: Situation, floor: Floor, path: Array, places: Array) -> tu
     slowest, worst = math.inf, 0
     calls = math.ceil(reaction_time(now.model) / now.model.period) + 2  # two to see them walk
     for row in range(min(calls, len(places))):
-        speed = _passing_speed(now, path, places[row, 0], places[row, 1])
-        if speed < slowest:
+        x, y = places[row, 0], places[row, 1]
+        speed = _passing_speed(now, path, x, y)
+        if speed < slowest and (row == 0 or _is_occupied(now, floor, forecast, x, y)):
             slowest, worst = speed, row
     return slowest, worst
+
+
+@inline
+def _is_occupied(now: Situation, floor: Floor, forecast: Array, x: float, y: float) -> bool:
+    """At first they look like a wall, and then like someone who may be standing."""
+    for person in range(len(forecast)):
+        if math.hypot(forecast[person, 0, 0] - x, forecast[person, 0, 1] - y) < STRIDE:
+            return True
+    return clearance_at(floor, x, y) < now.person_radius
 
 
 @inline
@@ -42,7 +53,7 @@ def _worst_hiding_place(now: Situation, floor: Floor, path: Array) -> tuple[floa
     """NaN if there is none."""
     model, radius = now.model, max(now.person_radius, floor.state.spacing)
     stopping = reaction_time(model) + model.top[0] / model.accel[0]
-    reach = (model.top[0] / 2 + WALKING_SPEED) * stopping + now.footprint.radius + 4 * radius
+    reach = (model.top[0] / 2 + WALKING_PACE) * stopping + now.footprint.radius + 4 * radius
     first = _bearing(now, path) - math.pi / 2
     slowest, last = (math.inf, math.nan, math.nan), _sight(now, floor, first, reach)
     for ray in range(1, RAYS + 1):
@@ -110,8 +121,9 @@ def _passing_speed(now: Situation, path: Array, x: float, y: float) -> float:
         return math.inf  # it is already past, or there is no such place
     aside -= now.footprint.half_width + now.person_radius
     along -= now.footprint.radius + now.person_radius
-    reaction = reaction_time(model) + model.period  # a scan is already a cycle old
-    before_them = creep + model.accel[0] * max(aside / WALKING_SPEED - reaction, 0.0)
+    # On average they step into sight half a cycle before the next scan is taken.
+    reaction = model.period / 2 + now.latency + reaction_time(model)
+    before_them = creep + model.accel[0] * max(aside / WALKING_PACE - reaction, 0.0)
     return float(max(before_them, approach_speed(model, along, creep, reaction)))
 
 

@@ -7,14 +7,7 @@ the robot can follow a command and then stop, and is more the deeper and farther
 import math
 
 from sidestep.jit.kernels import Array, inline, kernel
-from sidestep.robot.control.constants import (
-    AT_REST,
-    CREEP,
-    DRIFT_TIME,
-    MOST_DRIFT,
-    RETURN_MARGIN,
-    SHORTEST_STEP,
-)
+from sidestep.robot.constants import AT_REST, CREEP, HAIR, SHORTEST_STEP, SQUEEZE, WALKING_PACE
 from sidestep.robot.control.motion import Motion, advance, obeying, sizes, turn_rate
 from sidestep.robot.control.outline import wall_gap
 from sidestep.robot.control.situation import Situation, starting_motion
@@ -36,8 +29,8 @@ def wall_overrun(now: Situation, floor: Floor, a: float, b: float) -> float:
         if swept == 0:
             break
         gap = wall_gap(now.footprint, floor, motion, enough)
-        drift = min(max(speed - CREEP, 0.0) * DRIFT_TIME, MOST_DRIFT)  # it holds a line less well
-        depth = max(depth, now.margin + drift - gap)
+        haste = min(max(speed - CREEP, 0.0) / (WALKING_PACE - CREEP), 1.0)
+        depth = max(depth, now.margin + haste * SQUEEZE - gap)  # at speed it holds a line less well
         if floor.state.scanned and _noses_into_the_unseen(now.footprint, floor, before, motion):
             depth = max(depth, spacing / 4)
         total += depth * swept
@@ -51,7 +44,7 @@ def return_overrun(
     """Into the latest returns, whatever the map and the tracker have made of them."""
     motion, held = obeying(starting_motion(now), a, b), now.model.hold + now.model.doubt
     gap, depth, total = _return_gap(now.footprint, returns, motion), 0.0, 0.0
-    margin = min(RETURN_MARGIN, gap - 1e-6)  # from what is already too near, it may move away
+    margin = min(HAIR, gap - 1e-6)  # from what is already too near, it may move away
     for _ in range(MAX_SPANS):
         motion, held, swept = _brake(now, motion, held, max(gap - margin, least_stride))
         if swept == 0:

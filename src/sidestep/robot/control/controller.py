@@ -8,14 +8,8 @@ import numpy as np
 from sidestep.core.grid import Point
 from sidestep.jit.kernels import Array, in_python
 from sidestep.robot.clock import Clock
+from sidestep.robot.constants import MOST_SLUGGISH, SHORTEST_STEP, STEP_LENGTHS, STILL, WEIGHTS
 from sidestep.robot.control.braking import near_returns
-from sidestep.robot.control.constants import (
-    MOST_SLUGGISH,
-    SHORTEST_STEP,
-    STEP_LENGTHS,
-    STILL,
-    WEIGHTS,
-)
 from sidestep.robot.control.identification import Identification, commit, learn_base, note_command
 from sidestep.robot.control.motion import UNLIMITED, sizes
 from sidestep.robot.control.search import CHOSEN, UNHINDERED, brake, new_search, steer
@@ -93,11 +87,11 @@ class Controller:
     def steer(self, leg: Leg, route: Route, encounter: Encounter, perception: Perception) -> Point:
         """The command that begins the best plan."""
         now, floor = self.now, perception.floor
+        now.latency, now.swerve_rate = perception.latency, perception.swerve_rate()
         path = np.vstack([(now.x, now.y), self._planned[1:]])
         self.slowing = self.limits.along(path, now, floor, perception.forecast)
         now.model.speed_limit = self.slowing.speed
         now.impatience = route.progress.impatience if floor.state.walled else 0.0
-        now.swerve_rate = perception.swerve_rate()
         self._aim(leg, route)
         self._mind(encounter)
         returns = np.empty_like(perception.returns)

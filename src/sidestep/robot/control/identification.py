@@ -11,11 +11,11 @@ import numpy as np
 
 from sidestep.jit.kernels import Array, inline, kernel
 from sidestep.jit.records import Record
-from sidestep.robot.control.constants import (
+from sidestep.robot.constants import (
     DEADBANDS,
     DELAYS,
     EVIDENCE,
-    FORGETTING,
+    FADING,
     LAGS,
     LONGEST_DELAY,
     NOISES,
@@ -32,14 +32,14 @@ from sidestep.robot.control.motion import (
     sizes,
 )
 
-HISTORY = 128  # commands that are kept
+KEPT_COMMANDS = 128
 LAG_COUNT, DEADBAND_COUNT = len(LAGS), len(DEADBANDS)
 
 EachModel = Annotated[Array, np.float64, DELAYS, LAG_COUNT, DEADBAND_COUNT, 2]
 
 
 class Identification(Record):
-    sent: Annotated[Array, np.float64, HISTORY, 2]  # a ring of commands
+    sent: Annotated[Array, np.float64, KEPT_COMMANDS, 2]  # a ring of commands
     count: int  # since the trip began
     noise: float  # the mean squared error of the best model
     velocities: EachModel
@@ -49,21 +49,21 @@ class Identification(Record):
 @inline
 def _sent(bank: Identification, ago: int) -> tuple[float, float]:
     """The command before the last `ago`."""
-    index = (bank.count - 1 - ago) % HISTORY
+    index = (bank.count - 1 - ago) % KEPT_COMMANDS
     return bank.sent[index, 0], bank.sent[index, 1]
 
 
 @inline
 def _delays(model: MotionModel) -> tuple[int, int]:
     """How many delays are tried, and the cycles between them."""
-    cycles = min(math.ceil(LONGEST_DELAY / model.period - 0.1), HISTORY - DELAYS - 2)
+    cycles = min(math.ceil(LONGEST_DELAY / model.period - 0.1), KEPT_COMMANDS - DELAYS - 2)
     stride = max(math.ceil(cycles / (DELAYS - 1)), 1)
     return cycles // stride + 1, stride
 
 
 @kernel
 def note_command(bank: Identification, a: float, b: float) -> None:
-    bank.sent[bank.count % HISTORY, 0], bank.sent[bank.count % HISTORY, 1] = a, b
+    bank.sent[bank.count % KEPT_COMMANDS, 0], bank.sent[bank.count % KEPT_COMMANDS, 1] = a, b
     bank.count += 1
 
 
@@ -74,7 +74,7 @@ def learn_base(
     """Take in the velocity that was measured `elapsed` seconds after the last command."""
     count, stride = _delays(model)
     (last_a, last_b), (before_a, before_b) = _sent(bank, 0), _sent(bank, 1)
-    kept = 1 - FORGETTING * sizes(model, last_a - before_a, last_b - before_b)[0] / model.top[0]
+    kept = 1 - FADING * sizes(model, last_a - before_a, last_b - before_b)[0] / model.top[0]
     # Each model is drawn to the measured velocity, but as slowly as the slowest one lags.
     correction, least = 1 - math.exp(-elapsed / LAGS[-1]), math.inf
     for delay in range(count):
@@ -95,7 +95,7 @@ def learn_base(
                     squared = error**2 if bank.count else 0.0
                     errors[part], total = kept * errors[part] + squared, total + squared
                 least = min(least, total)
-    bank.noise += FORGETTING * (least - bank.noise)
+    bank.noise += FADING * (least - bank.noise)
     _believe(bank, model)
 
 
@@ -141,7 +141,7 @@ def commit(
     Commands follow on from each other, not from the measured velocity, which trails them. But
     they never run far ahead of a base that is held back, or behind one that is pushed.
     """
-    for index in range(HISTORY if bank.count == 0 else 0):
+    for index in range(KEPT_COMMANDS if bank.count == 0 else 0):
         bank.sent[index, 0], bank.sent[index, 1] = a, b
     motion = Motion(pose[0], pose[1], pose[2], a, b, a, b)
     for ago in range(model.delay - 1, -1, -1):

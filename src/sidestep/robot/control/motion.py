@@ -12,7 +12,7 @@ import numpy as np
 
 from sidestep.jit.kernels import Array, inline, kernel
 from sidestep.jit.records import Record
-from sidestep.robot.control.constants import REVERSE_SHARE, SHORTEST_STEP, TURN_BRAKING
+from sidestep.robot.constants import REVERSE_SHARE, SHORTEST_STEP
 
 UNLIMITED = 1e6  # m/s^2 or rad/s^2
 
@@ -145,13 +145,6 @@ def turn_toward(model: MotionModel, motion: Motion, heading: float, span: float)
 
 
 @inline
-def heading_along(model: MotionModel, motion: Motion, dx: float, dy: float) -> float:
-    """The heading with which it would drive in a direction, by the shorter turn."""
-    turn = wrap(math.atan2(dy, dx) - motion.heading) if model.is_differential else 0.0
-    return motion.heading + turn
-
-
-@inline
 def command_for(
     model: MotionModel,
     motion: Motion,
@@ -178,7 +171,7 @@ def command_for(
 
 @inline
 def _rate_for(model: MotionModel, error: float, span: float) -> float:
-    braking = math.sqrt(2 * TURN_BRAKING * model.accel[1] * abs(error))
+    braking = math.sqrt(2 * model.accel[1] * abs(error))
     rate = min(abs(error) / (max(span, SHORTEST_STEP) + model.period / 2), braking, model.top[1])
     return math.copysign(rate * _boost(rate, model.deadband[1]), error)
 

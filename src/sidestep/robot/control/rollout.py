@@ -3,17 +3,15 @@
 import math
 
 from sidestep.jit.kernels import inline, kernel
-from sidestep.robot.control.constants import LEAST_LEEWAY, LINGER
+from sidestep.robot.constants import HEADING_TOLERANCE, LINGER, SQUEEZE
 from sidestep.robot.control.motion import (
     Motion,
     advance,
     approach_speed,
     command_for,
     halted,
-    heading_along,
     is_backward,
     limit,
-    sizes,
     speed_along,
     time_lost_reaching,
     turn_toward,
@@ -30,7 +28,6 @@ from sidestep.robot.control.situation import (
 )
 from sidestep.robot.mapping.clearance import clearance_at, free_share
 from sidestep.robot.mapping.floor import Floor
-from sidestep.robot.planning.constants import SQUEEZE
 from sidestep.robot.planning.descent import way_from
 from sidestep.robot.planning.fast_marching import Field, seeded_radius
 from sidestep.robot.planning.tolls import squeeze_toll, toll_at
@@ -75,9 +72,6 @@ def roll_out(
         paths.exposure[index + 1, lane] = 1.0 if target.is_waypoint else step.weight
     vx, vy = _route_velocity(now, way, 0.0, model.period)
     rollout.time_to_speed_up = time_lost_reaching(model, motion, vx, vy) if weight == 1 else 0.0
-    rollout.is_jammed = False
-    if now.footprint.corner_count and weight == 1 and way[0] > now.footprint.radius:
-        rollout.is_jammed = _is_jammed(now, floor, motion, way, clearance)
 
 
 @inline
@@ -127,7 +121,7 @@ def _command(
     backward = now.target.is_backward or (plan.is_backward and first > 0.5)
     leeway, shape = math.pi / 2, now.footprint
     if shape.corner_count:  # a polygon's nose must not stray by more than it has to spare
-        leeway = max((clearance - shape.half_width) / shape.radius, LEAST_LEEWAY)
+        leeway = max((clearance - shape.half_width) / shape.radius, HEADING_TOLERANCE)
         leeway = min(leeway, math.pi / 2)
     return command_for(model, motion, vx, vy, backward, leeway, span)
 
@@ -145,7 +139,7 @@ def _meet_walls(
     """Cut a move short at a wall, and return it with its clearance. Sets the step's tolls too."""
     dx, dy, turn = after.x - before.x, after.y - before.y, after.heading - before.heading
     length, share, new_clearance, middle = math.sqrt(dx**2 + dy**2), 1.0, clearance, clearance
-    step.toll = step.impact = 0.0
+    step.toll = 0.0
     if floor.state.walled:
         new_clearance = clearance_at(floor, after.x, after.y)
         least = min(clearance, new_clearance) ** 2 - length**2 / 4  # squared, all along the move
@@ -157,7 +151,6 @@ def _meet_walls(
     step.distance = share * length
     x, y = before.x + share * dx / 2, before.y + share * dy / 2
     if share < 1:
-        step.impact = sizes(now.model, after.a, after.b)[0]
         end_x, end_y = before.x + share * dx, before.y + share * dy
         after = halted(now.model, after, end_x, end_y, before.heading + turn)
         new_clearance = clearance_at(floor, end_x, end_y)
@@ -185,19 +178,6 @@ def _sweep_polygon(
             return most * part / parts, toll
         toll += squeeze_toll(spare, SQUEEZE) * most * swept / parts
     return most, toll
-
-
-@inline
-def _is_jammed(now: Situation, floor: Floor, at: Motion, way: Way, clearance: float) -> bool:
-    """Whether a polygon can neither turn freely, nor turn to its route and drive on."""
-    if not floor.state.walled or clearance >= now.footprint.radius + now.margin:
-        return False
-    heading = heading_along(now.model, at, way[1], way[2])
-    dx, dy = limit(way[1], way[2], now.footprint.half_width)
-    turned = Motion(at.x, at.y, heading, 0.0, 0.0, 0.0, 0.0)
-    onward = Motion(at.x + dx, at.y + dy, heading, 0.0, 0.0, 0.0, 0.0)
-    can_turn = _sweep_polygon(now, floor, at, turned, 1.0)[0] == 1
-    return not (can_turn and _sweep_polygon(now, floor, turned, onward, 1.0)[0] == 1)
 
 
 @inline

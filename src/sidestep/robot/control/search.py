@@ -10,19 +10,19 @@ from typing import NamedTuple
 from sidestep.core.random import Stream, draw_below, draw_uniform, new_stream
 from sidestep.jit.kernels import Array, as_index, inline, kernel
 from sidestep.jit.records import Rows
-from sidestep.robot.control.braking import return_overrun, wall_overrun
-from sidestep.robot.control.constants import (
+from sidestep.robot.constants import (
     BACKWARD_SHARE,
     BATCH,
+    CROSSING_TIME,
     EASY_ROUNDS,
-    KEPT,
-    LONGEST_LEG,
+    ELITE,
     NEGLIGIBLE,
     ROUNDS,
 )
+from sidestep.robot.control.braking import return_overrun, wall_overrun
 from sidestep.robot.control.critics.driving import driving_cost
 from sidestep.robot.control.critics.people import add_risks
-from sidestep.robot.control.critics.walls import wall_cost, wall_impact
+from sidestep.robot.control.critics.walls import wall_cost
 from sidestep.robot.control.motion import limit, next_command
 from sidestep.robot.control.outline import wall_gap
 from sidestep.robot.control.rollout import roll_out
@@ -32,7 +32,7 @@ from sidestep.robot.mapping.floor import Floor
 from sidestep.robot.planning.fast_marching import Field
 
 FOLLOW, STOP, SLOW, BACK = range(4)  # the lanes of the plans that are always tried
-PLAIN_PLANS = 4
+PLAIN_PLANS = BACK + 1
 CHOSEN, UNHINDERED = 0, 1  # the lanes that hold those paths after a decision
 
 
@@ -46,7 +46,7 @@ class Search(NamedTuple):
 
 
 def new_search(seed: int) -> Search:
-    stream, batch, best = new_stream(seed, "robot"), Plan.zeros(BATCH), Plan.zeros(KEPT)
+    stream, batch, best = new_stream(seed, "robot"), Plan.zeros(BATCH), Plan.zeros(ELITE)
     return Search(stream, batch, best, Plan.new(), Rollout.new(), Paths.new())
 
 
@@ -58,26 +58,28 @@ def steer(
     batch, best = search.batch, search.best
     _set_margins(now, floor)
     _propose_first(search, now)
-    for rank in range(KEPT):
+    for rank in range(ELITE):
         best[rank].cost = best[rank].overrun = math.inf
     _try_batch(search, now, floor, field, forecast, returns, as_index(1))
     search.unhindered.delay, search.unhindered.cost = best[0].delay, best[0].cost
     is_hindered = best[0].overrun > 0 or best[0].cost > best[0].delay + NEGLIGIBLE
-    is_failing = (
-        search.rollout.is_jammed or wall_impact(now, search.rollout) > 0 or now.impatience > 0
-    )
-    rounds = ROUNDS if is_failing or search.paths.risk[0] > NEGLIGIBLE else EASY_ROUNDS
+    rounds = ROUNDS if now.impatience > 0 or search.paths.risk[0] > NEGLIGIBLE else EASY_ROUNDS
     for round_number in range(rounds if is_hindered else 0):
         for lane in range(BATCH if round_number > 0 else 0):
             if round_number == 1:
                 _draw(search.stream, now, batch[lane])
             else:
-                batch[lane] = best[draw_below(search.stream, KEPT) * lane // BATCH]
+                batch[lane] = best[draw_below(search.stream, ELITE) * lane // BATCH]
                 _vary(search.stream, now, batch[lane])
         _try_batch(search, now, floor, field, forecast, returns, as_index(BATCH))
-    for plan, lane in ((search.unhindered, UNHINDERED), (best[0], CHOSEN)):
-        roll_out(now, floor, field, plan, search.rollout, search.paths, as_index(lane))
+    _keep_paths(search, now, floor, field)
     return next_command(now.model, starting_motion(now), best[0].a, best[0].b)
+
+
+@kernel
+def _keep_paths(search: Search, now: Situation, floor: Floor, field: Field) -> None:
+    for plan, lane in ((search.unhindered, UNHINDERED), (search.best[0], CHOSEN)):
+        roll_out(now, floor, field, plan, search.rollout, search.paths, as_index(lane))
 
 
 @kernel
@@ -111,7 +113,7 @@ def _try_batch(
     for lane in range(lanes):
         plan = batch[lane]
         roll_out(now, floor, field, plan, rollout, search.paths, lane)
-        plan.delay = driving_cost(now, plan, rollout)
+        plan.delay = driving_cost(now, rollout)
         plan.cost = plan.delay + wall_cost(now, rollout)
     add_risks(now, search.paths, lanes, forecast)
     # When someone steps in too near, even braking overruns. Any plan that does no worse may serve.
@@ -119,7 +121,7 @@ def _try_batch(
     for lane in range(lanes):
         plan = batch[lane]
         plan.cost, plan.overrun = plan.cost + search.paths.risk[lane], 0.0
-        if _is_better(plan, best[KEPT - 1]):
+        if _is_better(plan, best[ELITE - 1]):
             overrun = _overrun_of_returns(now, floor, returns, plan.a, plan.b)
             plan.overrun = max(overrun - unavoidable, 0.0)
             if floor.state.walled:
@@ -143,18 +145,18 @@ def _is_better(plan: Plan, other: Plan) -> bool:
 @inline
 def _keep(best: Rows[Plan], plan: Plan) -> None:
     """Put a plan in its place among the best, unless it only equals one of them."""
-    rank = KEPT
+    rank = ELITE
     while rank > 0 and _is_better(plan, best[rank - 1]):
         rank -= 1
-    if rank < KEPT and (rank == 0 or _is_better(best[rank - 1], plan)):
-        for lower in range(KEPT - 1, rank, -1):
+    if rank < ELITE and (rank == 0 or _is_better(best[rank - 1], plan)):
+        for lower in range(ELITE - 1, rank, -1):
             best[lower] = best[lower - 1]
         best[rank] = plan
 
 
 @inline
 def _propose_first(search: Search, now: Situation) -> None:
-    batch, first_swerve, longest = search.batch, PLAIN_PLANS + KEPT, LONGEST_LEG * now.stretch
+    batch, first_swerve, longest = search.batch, PLAIN_PLANS + ELITE, CROSSING_TIME * now.stretch
     for lane in range(BATCH):
         _set_leg(batch[lane], 1, 0.0, 1.0, 0.0, 0.0)
         batch[lane].is_backward = lane >= first_swerve and _draw_gear(search.stream, now)
@@ -163,7 +165,7 @@ def _propose_first(search: Search, now: Situation) -> None:
     _set_leg(batch[SLOW], 0, longest / 2, 0.5, 0.0, 0.0)
     _set_leg(batch[BACK], 0, longest, 1.0, 0.0, 0.0)
     batch[BACK].is_backward = now.model.has_reverse_gear
-    for rank in range(KEPT):
+    for rank in range(ELITE):
         batch[PLAIN_PLANS + rank] = search.best[rank]
         _drop_the_past(batch[PLAIN_PLANS + rank], now.model.period)
     turn, speed = draw_uniform(search.stream), now.model.speed_limit
@@ -193,7 +195,7 @@ def _draw(stream: Stream, now: Situation, plan: Plan) -> None:
     speed, plan.is_backward = now.model.speed_limit, _draw_gear(stream, now)
     for leg in range(2):
         vx, vy = limit(speed * _draw_signed(stream), speed * _draw_signed(stream), speed)
-        duration = LONGEST_LEG * now.stretch * draw_uniform(stream)
+        duration = CROSSING_TIME * now.stretch * draw_uniform(stream)
         _set_leg(plan, leg, duration, draw_uniform(stream), vx, vy)
 
 
@@ -201,7 +203,7 @@ def _draw(stream: Stream, now: Situation, plan: Plan) -> None:
 def _vary(stream: Stream, now: Situation, plan: Plan) -> None:
     """Nudge one leg or both, by anything from a hair to half of each number's range."""
     size, spared = draw_uniform(stream) ** 2 / 2, draw_below(stream, 4)
-    speed, longest = now.model.speed_limit, LONGEST_LEG * now.stretch
+    speed, longest = now.model.speed_limit, CROSSING_TIME * now.stretch
     for leg in range(2):
         if leg == spared:
             continue

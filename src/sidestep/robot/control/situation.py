@@ -6,7 +6,7 @@ import numpy as np
 
 from sidestep.jit.kernels import Array, inline
 from sidestep.jit.records import Record, Rows
-from sidestep.robot.control.constants import BATCH, STEP_LENGTHS
+from sidestep.robot.constants import BATCH, STEP_LENGTHS
 from sidestep.robot.control.motion import Motion, MotionModel, Pair
 from sidestep.robot.footprint import MAX_DISCS, Footprint
 
@@ -17,14 +17,9 @@ MOMENTS = STEPS + 1
 class Weights(Record):
     """Of the critics. `constants.py` gives their values and units."""
 
-    progress: float
     overshoot: float
-    fidgeting: float
-    wall_impact: float
-    dead_end: float
+    effort: float
     reversing: float
-    swerving: float
-    turning: float
     keeping_right: float
     collision_risk: float
     sharp_turns: float
@@ -77,6 +72,7 @@ class Situation(Record):
     caution: float
     person_radius: float
     personal_space: float
+    latency: float  # s by which scans are out of date
     swerve_rate: float  # of walkers: sharp turns a second
 
 
@@ -109,7 +105,6 @@ class Step(Record):
     distance: float  # driven during the step
     turn: float  # radians, anticlockwise
     is_backward: bool  # and there was room to turn round instead
-    impact: float  # the speed at which it met a wall
     toll: float  # extra metres, for passing near walls and those who stand in the way
     to_go: float  # the cost to go, in metres
     closing: float  # the speed along the route
@@ -119,7 +114,6 @@ class Step(Record):
 class Rollout(Record):
     steps: Annotated[Rows[Step], STEPS]
     time_to_speed_up: float  # what it will lose after the last step, if it has not arrived
-    is_jammed: bool  # it ends where a polygon may be unable to go on
 
 
 class Paths(Record):

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from sidestep.jit.kernels import Array, in_python
+from sidestep.robot.constants import CREEP, SWAY
 from sidestep.robot.control.blind_corners import corner_speed
-from sidestep.robot.control.constants import CREEP, LEAST_SPREAD
 from sidestep.robot.control.motion import approach_speed, reaction_time, sizes
 from sidestep.robot.control.situation import Situation, starting_motion
 from sidestep.robot.mapping.floor import Floor
@@ -50,11 +50,11 @@ class SpeedLimits:
             self.cruise = min(self.cruise, here)
             limits.append(Slowing(ahead, "a slow zone"))
         if floor.state.walled and now.caution > 0:
-            speed, row = corner_speed(now, floor, path, self._hiding_places)
+            speed, row = corner_speed(now, floor, path, forecast, self._hiding_places)
             x, y = self._hiding_places[row]
             limits.append(Slowing(speed, f"a blind corner at ({x:.1f}, {y:.1f})"))
         gaps = np.hypot(*(forecast[:, 0, :2] - path[0]).T) - forecast[:, 0, 3]
-        if now.caution > 0 and gaps.min(initial=math.inf) < now.footprint.half_width + LEAST_SPREAD:
+        if now.caution > 0 and gaps.min(initial=math.inf) < now.footprint.half_width + SWAY:
             # Speeding away from someone who has walked into it could drag them.
             start = in_python(starting_motion)(now)
             speed = in_python(sizes)(now.model, start.command_a, start.command_b)[0]

@@ -16,13 +16,12 @@ from sidestep.robot.constants import (
     AVERAGED,
     CALIBRATION,
     ENOUGH,
-    FINEST_KERNEL,
-    GOOD,
+    JUMP,
     LEAP,
     LEVER,
-    POOR,
+    MOST,
+    ROUGHNESS,
     UNCHECKED,
-    WIDEST_KERNEL,
 )
 from sidestep.robot.localising.course import Course, Frame
 from sidestep.robot.localising.matching import SEARCH, Fit, match
@@ -67,12 +66,10 @@ class Localiser(ABC):
         step, expected = Frame(scale * step.place, step.heading), steady.expected_step(time)
         surprise = min(_apart(step, expected, spacing), _apart(step, self._step, spacing))
         self._position, self._step = position, step
-        leap = LEAP * max(
-            time - self.course.times[-1], 1.0
-        )  # it may have driven on through a pause
+        leap = LEAP * max(time - self.course.times[-1], 1.0)  # it may drive on through a pause
         if min(surprise * spacing, abs(step.place - expected.place)) > leap:
             step = expected
-        elif surprise > WIDEST_KERNEL:
+        elif surprise > JUMP:
             self._steady, self._doubted_at = steady.stepped(expected, time), time
         if self._steady and self._doubted_at < time:
             self._steady = steady.stepped(step, time)
@@ -175,7 +172,7 @@ class Believed(Localiser):
         """Whether the position has jumped by more than it usually does, or crept out of reach."""
         usual = Frame(frame.place + self._offset, frame.heading + self._turned)
         apart, unusual = (_apart(each, self._position, spacing) for each in (frame, usual))
-        return apart > SEARCH or min(apart, unusual) > WIDEST_KERNEL + 2 * self._scatter
+        return apart > SEARCH or min(apart, unusual) > JUMP + 2 * self._scatter
 
     def _anchored(self, frame: Frame, spacing: float) -> Frame:
         """Lean toward where the position has been on average, or the map would drift from it."""
@@ -192,7 +189,7 @@ class Believed(Localiser):
 
         One of a few centimetres matters only where the robot stops, and waits until then.
         """
-        is_lasting = abs(self._offset) / spacing > 3 * self._scatter + FINEST_KERNEL / 2
+        is_lasting = abs(self._offset) / spacing > 3 * self._scatter + ROUGHNESS / 2
         is_far = _apart(self.course.last, self._position, spacing) > SEARCH
         if self._strays > (1 if is_far else AVERAGED):
             target = self._position
@@ -213,11 +210,11 @@ def _apart(one: Frame, other: Frame, spacing: float) -> float:
 
 
 def _is_good(fit: Fit) -> bool:
-    return fit.support > ENOUGH and fit.agreement > GOOD
+    return fit.support > ENOUGH and fit.agreement > MOST
 
 
 def _is_poor(fit: Fit) -> bool:
-    return fit.conflicts > ENOUGH and fit.agreement < POOR
+    return fit.conflicts > ENOUGH and fit.agreement < 1 - MOST
 
 
 def _is_better(one: Fit, other: Fit) -> bool:

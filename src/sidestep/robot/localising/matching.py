@@ -12,13 +12,13 @@ import numpy as np
 from sidestep.jit.kernels import Array, inline, kernel
 from sidestep.jit.records import Record, Rows
 from sidestep.robot.beams import HIT, Beams, squared
-from sidestep.robot.constants import CLUTTER, FINEST_KERNEL, LEVER, PATCH, PRIOR, WIDEST_KERNEL
+from sidestep.robot.constants import CLUTTER, JUMP, LEVER, PATCH, ROUGHNESS
 from sidestep.robot.localising.course import Frame
 from sidestep.robot.mapping.evidence import is_fixed
 from sidestep.robot.mapping.floor import GIVEN, SCANNED, SEEN, Floor, cell_under, to_lattice
 
-WIDTHS = (*np.geomspace(WIDEST_KERNEL, FINEST_KERNEL, 4).tolist(), FINEST_KERNEL)  # by iteration
-SEARCH = int(2 * WIDEST_KERNEL) + 2  # nodes: the farthest that a patch looks for its wall
+WIDTHS = (*np.geomspace(JUMP, ROUGHNESS, 4).tolist(), ROUGHNESS)  # by iteration
+SEARCH = 2 * JUMP + 2  # nodes: the farthest that a patch looks for its wall
 
 
 class Patch(Record):
@@ -54,22 +54,53 @@ def match(floor: Floor, scans: list[Beams], guess: Frame, prior: Frame, use_give
     patches, start = patches[:count], complex(*to_lattice(state, *guess.pose[:2]))
     away = (prior.place - guess.place) / axis
     wanted = np.array([away.real, away.imag, LEVER * guess.step_to(prior).heading])
-    change, sums, moved = np.zeros(3), np.zeros((4, 4)), math.inf
-    for width in WIDTHS:
-        if width > FINEST_KERNEL and moved < FINEST_KERNEL / 4:
-            continue  # it is already within reach of the finest
-        place, turn = start + complex(*change[:2]), cmath.rect(1.0, change[2] / LEVER)
-        support = _add_equations(floor, patches, place, turn, width, layers, sums)
-        pull = sums[:3, 3] + PRIOR * (wanted - change)
-        update = np.linalg.solve(sums[:3, :3] + PRIOR * np.eye(3), pull)
-        change, moved = change + update, math.hypot(*update)
+    change, sums = np.zeros(3), np.zeros((4, 4))
+    support, conflicts, error = _align(floor, patches, start, wanted, layers, sums, change)
     x, y, turned = change.tolist()
-    return Fit(
-        Frame(guess.place + complex(x, y) * axis, guess.heading + turned / LEVER),
-        support,
-        _count_conflicts(floor, patches, place, turn, layers),
-        math.sqrt(sums[3, 3] / max(sums[0, 0] + sums[1, 1], 1)) * abs(axis),
-    )
+    frame = Frame(guess.place + complex(x, y) * axis, guess.heading + turned / LEVER)
+    return Fit(frame, support, conflicts, error * abs(axis))
+
+
+@kernel
+def _align(
+    floor: Floor,
+    patches: Rows[Patch],
+    start: complex,
+    wanted: Array,
+    layers: int,
+    sums: Array,
+    change: Array,
+) -> tuple[float, int, float]:
+    """Fill `change` with the shift and the turn. Returns the support, conflicts and error.
+
+    The prior, `wanted`, is worth one patch. It decides what no wall does, as along a corridor.
+    """
+    place, turn, moved, support, error = start, 1 + 0j, math.inf, 0.0, 0.0
+    for width in WIDTHS:
+        if width > ROUGHNESS and moved < ROUGHNESS / 4:
+            continue  # it is already within reach of the finest
+        place, turn = start + complex(change[0], change[1]), cmath.rect(1.0, change[2] / LEVER)
+        support = _add_equations(floor, patches, place, turn, width, layers, sums)
+        error = math.sqrt(sums[3, 3] / max(sums[0, 0] + sums[1, 1], 1.0))
+        for part in range(3):
+            sums[part, part] += 1
+            sums[part, 3] += wanted[part] - change[part]
+        _solve(sums)
+        moved = math.sqrt(sums[0, 3] ** 2 + sums[1, 3] ** 2 + sums[2, 3] ** 2)
+        for part in range(3):
+            change[part] += sums[part, 3]
+    return support, _count_conflicts(floor, patches, place, turn, layers), error
+
+
+@inline
+def _solve(sums: Array) -> None:
+    """Gauss-Jordan elimination of three positive definite rows. The last column is the answer."""
+    for pivot in range(3):
+        for column in range(3, pivot - 1, -1):
+            sums[pivot, column] /= sums[pivot, pivot]
+            for row in range(3):
+                if row != pivot:
+                    sums[row, column] -= sums[row, pivot] * sums[pivot, column]
 
 
 @kernel
@@ -87,10 +118,8 @@ def _find_patches(points: Array, origin: complex, patches: Rows[Patch]) -> int:
         for other in range(first, last + 1):
             offset = points[other] - mean
             moment, spread = moment + offset * offset / size, spread + squared(offset) / size
-        normal, length = (
-            cmath.rect(1.0, (cmath.phase(moment) + math.pi) / 2),
-            squared(moment) ** 0.5,
-        )
+        normal = cmath.rect(1.0, (cmath.phase(moment) + math.pi) / 2)
+        length = math.sqrt(squared(moment))
         along, across = (spread + length) / 2, (spread - length) / 2  # variances
         patch, count = patches[count], count + 1
         patch.normal = normal if ((origin - taken) * normal.conjugate()).real > 0 else -normal

@@ -7,7 +7,7 @@ import numpy as np
 from sidestep.jit.kernels import inline, kernel
 from sidestep.jit.records import Rows
 from sidestep.robot.beams import distance_outside
-from sidestep.robot.constants import DRIFT, MOST_WEIGHT, REPEATS, STANDING_TIME
+from sidestep.robot.constants import DRIFT, REPEATS, STRIDE_TIME, TRUSTED
 from sidestep.robot.footprint import Footprint
 from sidestep.robot.mapping.clearance import outdate
 from sidestep.robot.mapping.floor import (
@@ -27,6 +27,7 @@ from sidestep.robot.mapping.sweep import (
     PITCH,
     Return,
     Sweep,
+    is_faint,
     is_in_range,
     seen_through,
     stray,
@@ -44,7 +45,7 @@ def is_fixed(floor: Floor, cell: int) -> bool:
     if not floor.flags[cell] & SCANNED:
         return bool(floor.flags[cell] & GIVEN)
     mark = floor.marks[cell]
-    return bool(floor.flags[cell] & GIVEN or mark.last - mark.first > STANDING_TIME)
+    return bool(floor.flags[cell] & GIVEN or mark.last - mark.first > STRIDE_TIME)
 
 
 @kernel
@@ -91,7 +92,7 @@ def _owes(floor: Floor, sweep: Sweep, cell: int, distance: float) -> bool:
     if not floor.flags[cell] & SCANNED:
         return not floor.flags[cell] & SWEPT
     mark = floor.marks[cell]
-    return bool(mark.sensors & sweep.sensor and distance < 1.25 * mark.farthest)
+    return bool(mark.sensors & sweep.sensor and TRUSTED * distance < mark.farthest)
 
 
 @kernel
@@ -105,7 +106,7 @@ def clear_swept(floor: Floor, sweep: Sweep, layers: int) -> None:
             cell = np.uint64(cell_under(floor, column + step * across, row + step * up))
             flags[cell] |= SWEPT
             if flags[cell] & layers and floor.marks[cell].tested != sweep.time + sweep.sensor:
-                _doubt(floor, sweep, np.int64(cell), sweep.answered[bearing] != 0, layers)
+                _doubt(floor, sweep, np.int64(cell), layers)
 
 
 @inline
@@ -115,7 +116,7 @@ def _ray(state: FloorState, bearing: int) -> tuple[float, float]:
 
 
 @kernel
-def _doubt(floor: Floor, sweep: Sweep, cell: np.int64, is_answered: bool, layers: int) -> None:
+def _doubt(floor: Floor, sweep: Sweep, cell: np.int64, layers: int) -> None:
     mark, (row, column) = floor.marks[cell], divmod(int(cell), floor.state.columns)
     mark.tested = sweep.time + sweep.sensor  # the sum tells apart sweeps of the same moment
     is_scanned = floor.flags[cell] & SCANNED != 0
@@ -123,9 +124,12 @@ def _doubt(floor: Floor, sweep: Sweep, cell: np.int64, is_answered: bool, layers
         return  # it may be under this sensor's beams, or over them
     x, y = to_metres(floor.state, column + mark.x * is_scanned, row + mark.y * is_scanned)
     distance = math.sqrt((x - sweep.x) ** 2 + (y - sweep.y) ** 2)
-    if is_scanned and not (is_answered or _owes(floor, sweep, int(cell), distance)):
-        return
     proof = seen_through(sweep, sweep.reach, x, y, stray(sweep, distance))
+    should_answer = is_in_range(sweep, distance)
+    if is_scanned:  # what has only ever been faint has no better claim than this silence
+        should_answer = mark.is_faint or _owes(floor, sweep, int(cell), distance)
+    if proof < 1 and not should_answer:
+        return
     if is_fixed(floor, int(cell)):  # and it may be thin enough to stand between two beams
         proof /= REPEATS * max(2 * distance * sweep.increment / floor.state.spacing, 1.0)
     mark.doubt += proof
@@ -143,23 +147,20 @@ def mark_walls(floor: Floor, sweep: Sweep, returns: Rows[Return]) -> None:
         if point.is_mover:
             continue
         column, row = to_lattice(floor.state, point.x, point.y)
-        node_column, node_row, cell = (
-            int(column + 0.5),
-            int(row + 0.5),
-            cell_under(floor, column, row),
-        )
+        node_column, node_row = int(column + 0.5), int(row + 0.5)
+        cell = cell_under(floor, column, row)
         mark, is_new = floor.marks[cell], not floor.flags[cell] & SCANNED
         if is_new:
             mark.weight, mark.farthest, mark.sensors, mark.first = 0.0, 0.0, 0, sweep.time
             floor.flags[cell] |= SCANNED | SWEPT
+        mark.is_faint = (is_new or mark.is_faint) and is_faint(sweep, point.range)
         # The share of a cell that the return stands for, so that each scan counts alike.
         weight = min(point.range * sweep.increment / floor.state.spacing, 1.0) + 1e-3
-        mark.weight, mark.last, mark.doubt = min(mark.weight + weight, MOST_WEIGHT), sweep.time, 0.0
+        mark.weight, mark.last, mark.doubt = mark.weight + weight, sweep.time, 0.0
         mark.farthest, mark.sensors = max(mark.farthest, point.range), mark.sensors | sweep.sensor
         mark.mean_x += weight / mark.weight * (column - node_column - mark.mean_x)
         mark.mean_y += weight / mark.weight * (row - node_row - mark.mean_y)
-        drift = DRIFT * max(point.range / 2, 1.0)  # a far wall need not be exact yet
-        if is_new or (mark.mean_x - mark.x) ** 2 + (mark.mean_y - mark.y) ** 2 > drift**2:
+        if is_new or (mark.mean_x - mark.x) ** 2 + (mark.mean_y - mark.y) ** 2 > DRIFT**2:
             mark.x, mark.y = mark.mean_x, mark.mean_y
             outdate(floor, node_column, node_row)
 

@@ -16,6 +16,7 @@ from sidestep.core.map import Map, cell_size_of
 from sidestep.core.occupancy import OccupancyMap
 from sidestep.jit.kernels import Array, inline, kernel
 from sidestep.jit.records import Float32, Record, Rows, UInt8
+from sidestep.robot.constants import COMFORT
 
 # A cell's flags. Each layer has its own, so that none can erase another.
 GIVEN, KEPT_OUT, SCANNED = 1, 2, 4  # a wall of the given map, of `keep_out`, or that returned beams
@@ -33,7 +34,6 @@ MARGIN = 24 * TILE  # nodes round a given map, so that no scan from inside it ne
 MAX_SIDE = 8192  # nodes
 MAX_MAP_CELLS = 4100 * 4100
 USUAL_RADIUS, USUAL_SPACING = 0.3, 0.05  # m; other robots' lattices are finer or coarser by octaves
-COMFORT = 4 / 3  # radii of spare room, past which a wall costs nothing
 ROUNDING = 1e-4  # nodes: one grid's corners often lie exactly on another's
 
 
@@ -65,6 +65,7 @@ class Mark(Record):
     doubt: Float32  # from scans that have seen through it since the last return. At 1 it goes
     farthest: Float32  # the greatest range from which it has returned a beam
     sensors: UInt8  # a bit for each that has seen it
+    is_faint: bool  # it has answered only from the limit of their range
     first: float  # the times of the first and last returns
     last: float
     tested: float  # the time of the last scan that may have seen through it

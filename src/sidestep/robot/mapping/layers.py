@@ -19,15 +19,18 @@ from sidestep.robot.mapping.floor import (
     GIVEN,
     LIFTED,
     MAX_SIDE,
+    ROUNDING,
     SCANNED,
     SEEN,
     SIGHT,
     SWEPT,
     TILE,
+    WALL,
     Floor,
     FloorState,
     cell_under,
     empty_floor,
+    flags_of,
     floor_of,
     is_inside,
     lay_keep_out,
@@ -57,6 +60,7 @@ class Layers:
     ) -> None:
         """`overhang` is how far past `radius` the robot's farthest corner lies."""
         self._radius, self._overhang, self.may_correct = radius, overhang, may_correct
+        _check_layers(given, keep_out)
         self.floor = self._unscanned(given, keep_out)
         self.given, self.keep_out = given, keep_out
         self._lifted_at: complex | None = None
@@ -66,7 +70,15 @@ class Layers:
         return float(self.floor.state.spacing)
 
     def set_maps(self, given: Map | None, keep_out: Map | None, position: Point) -> None:
-        """Replace the given layers, and keep what was scanned."""
+        """Replace the given layers, and keep what was scanned.
+
+        A map whose cells line up with the last one's is laid on the same floor, so that the route
+        is only mended. A SLAM package sends one every few seconds.
+        """
+        _check_layers(given, keep_out)
+        if self.floor.state.scanned and self._has_room_for(given):
+            self._lay_again(given, keep_out)
+            return
         old, self.floor = self.floor, self._unscanned(given, keep_out)
         self.given, self.keep_out = given, keep_out
         if old.state.scanned:
@@ -127,14 +139,6 @@ class Layers:
         return occupancy_of(self.floor, self.given, self.may_correct)
 
     def _unscanned(self, given: Map | None, keep_out: Map | None) -> Floor:
-        for name, layer in (("map", given), ("keep_out", keep_out)):
-            if isinstance(layer, Map):
-                cell_size_of(layer)
-            elif layer is not None:
-                raise SidestepError(
-                    f"{name} must be load_map(path) or Map(blocked, resolution=...), "
-                    f"not a {type(layer).__name__}"
-                )
         floor = open_ground(self._radius) if given is None else floor_of(given, self._radius)
         floor.state.reach += self._overhang
         if keep_out is not None:
@@ -154,11 +158,55 @@ class Layers:
         state.x, state.y = to_metres(state, float(left), float(low))
         state.changes += 1
         floor = empty_floor(state, columns, rows)
-        if self.given is not None:
-            lay_map(floor, self.given)
-        if self.keep_out is not None:
-            lay_keep_out(floor, self.keep_out)
+        _lay(floor, self.given, self.keep_out)
         return floor
+
+    def _has_room_for(self, given: Map | None) -> bool:
+        """Whether a map lies within the floor, with its cells square on the present map's."""
+        if given is None or self.given is None:
+            return given is self.given
+        (x, y, yaw), size, state = given.origin, cell_size_of(given), self.floor.state
+        if (size, yaw) != (cell_size_of(self.given), self.given.origin[2]):
+            return False
+        corner = np.array(to_lattice(state, x, y))
+        shift = (corner - to_lattice(state, *self.given.origin[:2])) * state.spacing / size
+        far = corner + np.multiply(given.size, size / state.spacing)
+        is_within = (corner > 1).all() and (far + 2 < (state.columns, state.rows)).all()
+        return bool(is_within and np.abs(shift - shift.round()).max() < ROUNDING)
+
+    def _lay_again(self, given: Map | None, keep_out: Map | None) -> None:
+        """Change the given layers in place, and outdate only the tiles near walls that differ."""
+        floor, state = self.floor, self.floor.state
+        laid = floor._replace(flags=floor.flags & (SCANNED | SWEPT))
+        _lay(laid, given, keep_out)
+        changes = (flags_of(floor) ^ flags_of(laid)).reshape(-1, TILE, state.columns)
+        changes = np.bitwise_or.reduce(changes, axis=1).reshape(len(changes), -1, TILE)
+        span = math.ceil((state.reach / state.spacing + 1) / TILE)
+        tiles = floor.tiles.reshape(len(changes), -1)
+        for row, column in np.argwhere((changes & WALL).any(axis=2)).tolist():
+            tiles[
+                max(row - span, 0) : row + span + 1, max(column - span, 0) : column + span + 1
+            ] = 0
+        floor.flags[:], self.given, self.keep_out = laid.flags, given, keep_out
+        state.changes += 1
+
+
+def _lay(floor: Floor, given: Map | None, keep_out: Map | None) -> None:
+    if given is not None:
+        lay_map(floor, given)
+    if keep_out is not None:
+        lay_keep_out(floor, keep_out)
+
+
+def _check_layers(given: Map | None, keep_out: Map | None) -> None:
+    for name, layer in (("map", given), ("keep_out", keep_out)):
+        if isinstance(layer, Map):
+            cell_size_of(layer)
+        elif layer is not None:
+            raise SidestepError(
+                f"{name} must be load_map(path) or Map(blocked, resolution=...), "
+                f"not a {type(layer).__name__}"
+            )
 
 
 def _extent(centre: float, ranges: list[tuple[int, int]]) -> tuple[int, int]:
@@ -201,10 +249,8 @@ def _resample(
     inverse = 1 / scale
     for row in range(target.low, target.top):
         for column in range(target.left, target.right):
-            place, cell = (
-                (complex(column, row) - offset) * inverse,
-                row * new.state.columns + column,
-            )
+            place = (complex(column, row) - offset) * inverse
+            cell = row * new.state.columns + column
             if is_inside(old.state, place.real, place.imag):
                 flags = old.flags[cell_under(old, place.real, place.imag)]
                 new.flags[cell] |= flags & kept & SWEPT

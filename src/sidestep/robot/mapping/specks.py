@@ -8,18 +8,18 @@ import numpy as np
 from sidestep.jit.kernels import Array, inline, kernel
 from sidestep.jit.records import Record
 from sidestep.robot.beams import EMPTY, HIT, LOST, Beams, squared
-from sidestep.robot.constants import MOST_LOST, REPEATS
+from sidestep.robot.constants import REPEATS
 from sidestep.robot.mapping.floor import SCANNED, Floor, cell_under, to_lattice
 from sidestep.robot.mapping.sweep import Sweep, stray
 
-KEPT = 256  # lone returns
+KEPT_SPECKS = 256  # lone returns
 
 
 class Specks(Record):
     """A ring of recent lone returns."""
 
-    places: Annotated[Array, np.complex128, KEPT]
-    scans: Annotated[Array, np.int64, KEPT]  # the last scan for which each counts
+    places: Annotated[Array, np.complex128, KEPT_SPECKS]
+    scans: Annotated[Array, np.int64, KEPT_SPECKS]  # the last scan for which each counts
     count: int
     scan: int
 
@@ -35,20 +35,18 @@ def drop_specks(specks: Specks, floor: Floor, sweep: Sweep, beams: Beams) -> Non
         distance = math.sqrt(squared(end - beams.origin))
         near = stray(sweep, distance)
         behind = distance + 2 * near
-        is_thin = (
-            distance * sweep.increment < 3 * near
-        )  # else one beam may be all that a person gets
+        is_thin = distance * sweep.increment < 3 * near  # else a person may get only one beam
         if is_thin and _passes(beams, beam, -1, behind) and _passes(beams, beam, 1, behind):
             if not (_is_mapped(floor, end) or _has_recurred(specks, end, near)):
                 beams.kinds[beam] = LOST
-            slot, specks.count = specks.count % KEPT, specks.count + 1
+            slot, specks.count = specks.count % KEPT_SPECKS, specks.count + 1
             specks.places[slot], specks.scans[slot] = end, specks.scan + REPEATS
 
 
 @kernel
 def _passes(beams: Beams, beam: int, way: int, distance: float) -> bool:
     """Whether the next beam with a reading, on one side, went farther than `distance`."""
-    for step in range(1, MOST_LOST + 2):
+    for step in range(1, REPEATS + 2):
         other = beam + way * step
         if 0 <= other < len(beams.kinds) and beams.kinds[other] >= EMPTY:
             return squared(beams.ends[other] - beams.origin) > distance**2
@@ -66,7 +64,7 @@ def _is_mapped(floor: Floor, point: complex) -> bool:
 
 @inline
 def _has_recurred(specks: Specks, point: complex, near: float) -> bool:
-    for slot in range(min(specks.count, KEPT)):
+    for slot in range(min(specks.count, KEPT_SPECKS)):
         is_recent = specks.scan <= specks.scans[slot] < specks.scan + REPEATS
         if is_recent and squared(specks.places[slot] - point) < near**2:
             return True

@@ -12,7 +12,7 @@ import numpy as np
 from sidestep.jit.kernels import Array, inline, kernel
 from sidestep.jit.records import Record, Rows
 from sidestep.robot.beams import EMPTY, HIT, LOST, NEAR, Beams, squared
-from sidestep.robot.constants import LEAST_STRAY, MOST_LOST, NARROW, STRAY_GROWTH, TRUSTED
+from sidestep.robot.constants import LEAST_STRAY, NARROW, REPEATS, STRAY_GROWTH, TRUSTED
 
 BEARINGS = 1024
 PITCH = math.tau / BEARINGS
@@ -32,9 +32,7 @@ class Sweep(Record):
     sensor: int  # a bit, of its own for each
     credit: float  # what a beam with no return proves, where one with a return proves 1
     reach: Annotated[Array, np.float32, BEARINGS]  # how far the beams claim to have gone
-    clear: Annotated[
-        Array, np.float32, BEARINGS
-    ]  # the same, but no return is no way through a wall
+    clear: Annotated[Array, np.float32, BEARINGS]  # the same, but silence ends at a mapped wall
     answered: Annotated[Array, np.uint8, BEARINGS]  # returns bear the claim out
 
 
@@ -63,7 +61,7 @@ def read_beams(sweep: Sweep, beams: Beams, returns: Rows[Return]) -> int:
         sweep.reach[bearing], sweep.answered[bearing] = np.inf, True
     for beam in range(len(kinds)):
         if kinds[beam] < EMPTY:
-            lost += MOST_LOST + 1 if kinds[beam] == NEAR else kinds[beam] == LOST
+            lost += REPEATS + 1 if kinds[beam] == NEAR else kinds[beam] == LOST
             continue
         end = beams.ends[beam]
         distance, angle = math.sqrt(squared(end - beams.origin)), cmath.phase(end - beams.origin)
@@ -76,7 +74,7 @@ def read_beams(sweep: Sweep, beams: Beams, returns: Rows[Return]) -> int:
                 gap_range = _range_of_gap(sweep, beams, last, beam)
             distance = min(distance, gap_range)
         is_shadow = (beam - last - 1 - lost) * sweep.increment > NARROW
-        if last < 0 or lost > MOST_LOST or is_shadow:
+        if last < 0 or lost > REPEATS or is_shadow:
             last, last_angle, last_range = beam, angle, distance
         is_answered = beam - last < 2 and kinds[beam] != EMPTY and kinds[last] != EMPTY
         _clear_wedge(sweep, last_angle, angle, min(distance, last_range), is_answered)
@@ -128,7 +126,8 @@ def _clear_wedge(sweep: Sweep, one: float, other: float, distance: float, answer
 def seen_through(sweep: Sweep, ranges: Array, x: float, y: float, margin: float) -> float:
     """From 0 to 1, the proof that beams passed a point, and `margin` metres beside and beyond it.
 
-    `ranges` is the sweep's `reach` or its `clear`.
+    `ranges` is the sweep's `reach` or its `clear`. Less than 1 is for beams with no return, and
+    means nothing unless a thing there should have answered.
     """
     distance = math.sqrt((x - sweep.x) ** 2 + (y - sweep.y) ** 2)
     middle = bearing_of(math.atan2(y - sweep.y, x - sweep.x))
@@ -136,12 +135,16 @@ def seen_through(sweep: Sweep, ranges: Array, x: float, y: float, margin: float)
         left, right = (middle + aside) & (BEARINGS - 1), (middle - aside) & (BEARINGS - 1)
         if min(ranges[left], ranges[right]) <= distance + margin:
             return 0.0
-    if sweep.answered[middle]:
-        return 1.0
-    return sweep.credit if is_in_range(sweep, distance) else 0.0
+    return 1.0 if sweep.answered[middle] else sweep.credit
+
+
+@inline
+def is_faint(sweep: Sweep, distance: float) -> bool:
+    """Whether a thing is so near the scanner's limit that it may often fail to return a beam."""
+    return bool(distance > TRUSTED * sweep.range_max)
 
 
 @inline
 def is_in_range(sweep: Sweep, distance: float) -> bool:
     """Whether a thing at that distance should return a beam."""
-    return bool(sweep.range_min + stray(sweep, distance) < distance < TRUSTED * sweep.range_max)
+    return sweep.range_min + stray(sweep, distance) < distance and not is_faint(sweep, distance)

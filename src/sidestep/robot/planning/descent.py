@@ -3,9 +3,9 @@
 import math
 
 from sidestep.jit.kernels import Array, inline, kernel
-from sidestep.robot.mapping.clearance import free_share
+from sidestep.robot.constants import NEARBY
+from sidestep.robot.mapping.clearance import clearance_at, free_share
 from sidestep.robot.mapping.floor import BLOCK, Floor
-from sidestep.robot.planning.constants import NEAR
 from sidestep.robot.planning.fast_marching import Entry, Field, is_reached
 from sidestep.robot.planning.roadmap import (
     are_linked,
@@ -28,7 +28,7 @@ def find_home(floor: Floor, x: float, y: float, clearance: float) -> int:
     exact_column, exact_row = to_blocks(state, x, y)
     own_column, own_row = math.floor(exact_column + 0.5), math.floor(exact_row + 0.5)
     home, least = NOWHERE, math.inf
-    for ring in range(NEAR + 1):
+    for ring in range(NEARBY + 1):
         for row in range(own_row - ring, own_row + ring + 1):
             for column in range(own_column - ring, own_column + ring + 1):
                 if not is_inner(state, column, row):
@@ -120,19 +120,21 @@ def _fall(entry: Entry, neighbour: float, side: int) -> float:
 
 
 @kernel
-def trace(field: Field, floor: Floor, home: int, points: Array) -> tuple[int, bool]:
-    """Fill `points` with the route from a reached block, as far as the goal or anything in the way.
+def trace(field: Field, floor: Floor, x: float, y: float, points: Array) -> tuple[int, bool]:
+    """Fill `points` with the route from a point, as far as the goal or anything in the way.
 
     Returns how many that fills, and whether something is in the way.
     """
-    across = blocks_across(floor.state)
+    home, across = find_home(floor, x, y, clearance_at(floor, x, y)), blocks_across(floor.state)
+    if home == NOWHERE or not is_reached(field, home):
+        return 0, False
     block, column, row = home, float(home % across), float(home // across)
     is_clear = False
     for count in range(len(points)):
         before = block
         block, column, row, x, y = _descend(field, floor, block, column, row)
         was_clear, is_clear = is_clear, not is_stood_on(field.tolls, floor.state, x, y)
-        if not is_clear and (was_clear or count >= NEAR):  # it may have to back out first
+        if not is_clear and (was_clear or count >= NEARBY):  # it may have to back out first
             return count, True
         if not are_linked(floor, floor.vertices[before], floor.vertices[block]):
             return count, True

@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from sidestep.core.grid import Point
+from sidestep.robot.constants import HEADING_TOLERANCE, PARKING, SQUEEZE
 from sidestep.robot.inputs import Goal, Pose
 from sidestep.robot.mapping.clearance import clearance_at
 from sidestep.robot.mapping.floor import Floor
-from sidestep.robot.planning.constants import HEADING_TOLERANCE, PARKING, SQUEEZE
 from sidestep.robot.planning.leg import Leg
 
 

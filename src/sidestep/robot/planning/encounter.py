@@ -14,13 +14,12 @@ import numpy as np
 
 from sidestep.core.grid import Point
 from sidestep.jit.kernels import Array
-from sidestep.robot.control.constants import CREEP
+from sidestep.robot.constants import BACKOFF, CREEP, LIMB, PARKING, SQUEEZE
 from sidestep.robot.footprint import Footprint
 from sidestep.robot.mapping.clearance import clearance_at, free_share
 from sidestep.robot.mapping.floor import SEEN, Floor, flags_at
 from sidestep.robot.perception import Perception
 from sidestep.robot.planning import tolls
-from sidestep.robot.planning.constants import BACKOFF, BERTH, PARKING, SQUEEZE
 from sidestep.robot.planning.leg import Leg
 from sidestep.robot.planning.route import Route
 
@@ -125,7 +124,7 @@ class Encounter:
         play = self._play(floor, route[nearest[row] // 2])
         if play < math.inf:
             self.other = self._met_at = self._came_to = complex(places[row])
-            self._has_room = play > self._contact + BERTH  # so it is worth trying for longer
+            self._has_room = play > self._contact + LIMB  # so it is worth trying for longer
             self._turn = self._draw_turn(self.other)
             self._patience = BACKOFF * (self._turn + self._has_room / 2)
 
@@ -181,8 +180,8 @@ class Encounter:
         """It is `apart` metres to their right. Someone who keeps left is passed on the left."""
         self.berth, right = 0.0, -1j * self.onward
         if self._play(floor, here) < math.inf and apart > -self._contact / 2:
-            self.berth = self._contact + 2 * BERTH
-            most = apart + self.berth * _free_share(floor, here, self.berth * right) - BERTH / 2
+            self.berth = self._contact + 2 * LIMB
+            most = apart + self.berth * _free_share(floor, here, self.berth * right) - LIMB / 2
             self.beside = other - right * max(self.berth - most, 0.0)
 
     def _retreat(self, here: complex, route: Route) -> None:

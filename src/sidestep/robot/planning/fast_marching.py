@@ -14,9 +14,9 @@ import numpy as np
 from sidestep.jit.kernels import Array, inline, kernel
 from sidestep.jit.memory import lazy_zeros
 from sidestep.jit.records import Float32, Int8, Int32, Record, Rows
+from sidestep.robot.constants import BREACH, NEARBY
 from sidestep.robot.mapping.clearance import clearance_at, free_share
-from sidestep.robot.mapping.floor import BLOCK, SEEN, Floor, Vertex, flags_at
-from sidestep.robot.planning.constants import BREACH, NEAR, UNSEEN_TOLL
+from sidestep.robot.mapping.floor import BLOCK, Floor, Vertex, flags_at
 from sidestep.robot.planning.roadmap import (
     are_linked,
     blocks_across,
@@ -73,7 +73,7 @@ class Field(NamedTuple):
 
 def new_field(floor: Floor, tolls: Tolls, lookahead: float, slack: float) -> Field:
     steps = round(lookahead / (BLOCK * floor.state.spacing))
-    state = FieldState.new(march=1, slack=slack, lookahead=min(max(steps, NEAR), 10 * NEAR))
+    state = FieldState.new(march=1, slack=slack, lookahead=min(max(steps, NEARBY), 10 * NEARBY))
     return _empty(state, len(floor.vertices), tolls)
 
 
@@ -92,7 +92,7 @@ def _restored(
 @inline
 def seeded_radius(floor: Floor) -> float:
     """Metres round the goal, within which the cost to go is the straight distance."""
-    return NEAR * BLOCK * floor.state.spacing
+    return NEARBY * BLOCK * floor.state.spacing
 
 
 @inline
@@ -108,8 +108,8 @@ def begin_march(field: Field, floor: Floor) -> None:
     state.march, state.queued, state.is_cut = state.march + 1, 0, False
     needed = min(floor.state.needed, clearance_at(floor, x, y))
     goal_column, goal_row = to_blocks(floor.state, x, y)
-    for row in range(round(goal_row) - NEAR, round(goal_row) + NEAR + 1):
-        for column in range(round(goal_column) - NEAR, round(goal_column) + NEAR + 1):
+    for row in range(round(goal_row) - NEARBY, round(goal_row) + NEARBY + 1):
+        for column in range(round(goal_column) - NEARBY, round(goal_column) + NEARBY + 1):
             if not is_inner(floor.state, column, row):
                 continue
             vertex, block = vertex_of(floor, column, row), row * blocks_across(floor.state) + column
@@ -120,7 +120,7 @@ def begin_march(field: Field, floor: Floor) -> None:
             )
             if distance < seeded_radius(floor) and (is_open or floor.state.scanned):
                 entry = _touch(field, floor, vertex, block)
-                entry.cost = distance + (0.0 if is_open else 2 * NEAR * BREACH)
+                entry.cost = distance + (0.0 if is_open else 2 * NEARBY * BREACH)
                 _promote(field, block)
 
 
@@ -197,8 +197,6 @@ def _touch(field: Field, floor: Floor, vertex: Vertex, block: int) -> Entry:
         entry.cost = entry.across = entry.up = np.inf
         entry.parent = block
         entry.rate = 1 + toll_at(field.tolls, floor.state, vertex.x, vertex.y, vertex.clearance)
-        if floor.state.scanned and not flags_at(floor, vertex.x, vertex.y) & SEEN:
-            entry.rate += UNSEEN_TOLL
     return entry
 
 

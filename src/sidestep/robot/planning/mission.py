@@ -3,10 +3,10 @@
 import math
 
 from sidestep.core.grid import Point
+from sidestep.robot.constants import PARKING
 from sidestep.robot.footprint import Footprint
 from sidestep.robot.inputs import Goal, Pose
 from sidestep.robot.mapping.floor import Floor
-from sidestep.robot.planning.constants import PARKING
 from sidestep.robot.planning.docking import Docking, is_at
 from sidestep.robot.planning.leg import Leg
 from sidestep.robot.settings import RobotSettings

@@ -6,9 +6,9 @@ import numpy as np
 
 from sidestep.core.grid import Point
 from sidestep.jit.kernels import Array
+from sidestep.robot.constants import BUDGET, HASTE, NEARBY
 from sidestep.robot.mapping.clearance import clearance_at
 from sidestep.robot.mapping.floor import BLOCK, Floor
-from sidestep.robot.planning.constants import BUDGET, HASTE, NEAR, PAUSE, WINDING
 from sidestep.robot.planning.descent import NOWHERE, find_home, trace, way_from
 from sidestep.robot.planning.fast_marching import begin_march, march, new_field
 from sidestep.robot.planning.roadmap import from_blocks, to_blocks
@@ -32,7 +32,6 @@ class FloorPlanner:
         self.goal: Point | None = None
         self._marching_to: Point | None = None
         self._changes, self._cost, self._is_narrow = -1, 0.0, False
-        self._rested = 0
         self.has_failed = False
 
     def forget(self) -> None:
@@ -54,15 +53,14 @@ class FloorPlanner:
     def advance(self, position: Point, goal: Point, is_urgent: bool = True) -> bool:
         """Plan for a moment, if anything has changed. True if there is more to do."""
         if self._marching_to is None:
-            self._rested += 1
-            may_rest = not is_urgent and goal == self.goal and self._rested <= PAUSE
-            if may_rest or not self._is_stale(position, goal):
+            if not self._is_stale(position, goal):
                 return False
-            self._rested = 0
-            guess = max(self._cost, WINDING * math.dist(position, self._within_floor(goal)))
-            self._begin(position, goal, guess + WINDING * self._slack)
+            straight = math.dist(position, self._within_floor(goal))
+            guess = max(self._cost, math.sqrt(2) * straight)  # the way round a square corner
+            self._begin(position, goal, guess + math.sqrt(2) * self._slack)
         state = self._next.state
-        march(self._next, self.floor, BUDGET * (1 if self.goal or self.has_failed else HASTE))
+        budget = BUDGET * (HASTE if is_urgent or goal != self.goal else 1)
+        march(self._next, self.floor, budget * (1 if self.goal or self.has_failed else HASTE))
         if state.queued:
             return True
         entry = self._next.entries[state.home]
@@ -79,12 +77,10 @@ class FloorPlanner:
 
     def route(self, position: Point, length: float) -> tuple[Array, bool]:
         """Points along up to `length` metres of the route, and whether something cuts it short."""
-        if self.cost_from(position) == math.inf:
+        if self.goal is None:
             return np.zeros((0, 2)), False
-        floor = self.floor
-        points = np.empty((math.ceil(length / (BLOCK * floor.state.spacing)), 2))
-        home = find_home(floor, *position, clearance_at(floor, *position))
-        count, is_blocked = trace(self.field, floor, home, points)
+        points = np.empty((math.ceil(length / (BLOCK * self.floor.state.spacing)), 2))
+        count, is_blocked = trace(self.field, self.floor, *position, points)
         return points[:count], is_blocked
 
     def _is_stale(self, position: Point, goal: Point) -> bool:
@@ -114,6 +110,6 @@ class FloorPlanner:
         right, top = state.columns // BLOCK - 2, state.rows // BLOCK - 2
         if 1 <= column <= right and 1 <= row <= top:
             return goal
-        edge = 2 * NEAR
+        edge = 2 * NEARBY
         column, row = min(max(column, edge), right - edge), min(max(row, edge), top - edge)
         return from_blocks(state, float(column), float(row))

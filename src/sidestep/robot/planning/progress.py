@@ -3,7 +3,7 @@
 import math
 
 from sidestep.core.grid import Point
-from sidestep.robot.planning.constants import HEADWAY, STALL_TIME
+from sidestep.robot.constants import CROSSING_TIME, HEADWAY
 
 
 class Progress:
@@ -41,7 +41,7 @@ class Progress:
     @property
     def stall_time(self) -> float:
         """The seconds without headway that make a stall."""
-        return STALL_TIME * float(self.stretch)
+        return CROSSING_TIME * float(self.stretch)
 
     @property
     def impatience(self) -> float:

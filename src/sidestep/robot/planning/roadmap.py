@@ -6,6 +6,7 @@ wider than the robot still has a chain of vertices down its middle.
 """
 
 from sidestep.jit.kernels import inline, kernel
+from sidestep.robot.constants import CLIMBS, HAIR
 from sidestep.robot.mapping.clearance import SURVEYED, clearance_on_lattice, free_share
 from sidestep.robot.mapping.floor import (
     BLOCK,
@@ -18,7 +19,6 @@ from sidestep.robot.mapping.floor import (
     to_lattice,
     to_metres,
 )
-from sidestep.robot.planning.constants import CLIMBS, ROUTE_MARGIN
 
 SIDE = TILE // BLOCK  # blocks along a tile
 MIDDLE = (BLOCK - 1) / 2
@@ -65,9 +65,7 @@ def _survey(floor: Floor, left: int, low: int) -> None:
         column, row = BLOCK * block_column + MIDDLE, BLOCK * block_row + MIDDLE
         clearance = clearance_on_lattice(floor, column, row)
         if floor.flags[cell_under(floor, column, row)] & WALL and size < state.needed:
-            clearance = (
-                0.0  # it may be deep inside a thick wall, of which only the face is measured
-            )
+            clearance = 0.0  # it may be deep in a thick wall, of which only the face is measured
         elif state.needed - size < clearance < state.needed + size / 2:
             column, row, clearance = _climb(floor, column, row, clearance)
         vertex = floor.vertices[block_row * blocks_across(state) + block_column]
@@ -95,13 +93,13 @@ def _climb(floor: Floor, column: float, row: float, clearance: float) -> tuple[f
 
 @inline
 def is_passable(state: FloorState, vertex: Vertex) -> bool:
-    return bool(vertex.clearance >= state.needed + ROUTE_MARGIN)
+    return bool(vertex.clearance >= state.needed + HAIR)
 
 
 @inline
 def are_linked(floor: Floor, one: Vertex, other: Vertex) -> bool:
     """Whether the robot can go straight between two vertices."""
-    needed, dx, dy = floor.state.needed + ROUTE_MARGIN, other.x - one.x, other.y - one.y
+    needed, dx, dy = floor.state.needed + HAIR, other.x - one.x, other.y - one.y
     clearance = min(one.clearance, other.clearance)
     if clearance < needed:
         return False

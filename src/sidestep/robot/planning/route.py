@@ -7,15 +7,16 @@ import numpy as np
 from sidestep.core.errors import SidestepError, Unreachable
 from sidestep.core.grid import Point
 from sidestep.jit.kernels import Array
+from sidestep.robot.constants import HEADWAY, LOOKAHEAD
 from sidestep.robot.footprint import Footprint
 from sidestep.robot.mapping.clearance import clearance_at
-from sidestep.robot.mapping.floor import GIVEN, KEPT_OUT
+from sidestep.robot.mapping.floor import GIVEN, KEPT_OUT, SIGHT
 from sidestep.robot.mapping.layers import Layers
 from sidestep.robot.planning import tolls
-from sidestep.robot.planning.constants import DETOUR_REACH, HEADWAY, LOOKAHEAD
 from sidestep.robot.planning.leg import Leg
 from sidestep.robot.planning.planner import FloorPlanner
 from sidestep.robot.planning.progress import Progress
+from sidestep.robot.tracking.tracker import Tracker, standing_people
 
 LONGEST_SHOWN = 2000.0  # m
 NO_POINTS = np.zeros((0, 2))
@@ -45,9 +46,9 @@ class Route:
     def planner(self) -> FloorPlanner:
         """One for the floor as it now is."""
         layers, floor = self._layers, self._layers.floor
+        is_fixed = layers.given is not None and not layers.may_correct
+        self.tolls.barriers = GIVEN * is_fixed | KEPT_OUT * (layers.keep_out is not None)
         if self._planner is None or self._planner.floor is not floor:
-            is_fixed = layers.given is not None and not layers.may_correct
-            self.tolls.barriers = GIVEN * is_fixed | KEPT_OUT * (layers.keep_out is not None)
             self._planner = FloorPlanner(floor, self._lookahead, self._slack, self.tolls)
         return self._planner
 
@@ -100,13 +101,13 @@ class Route:
             self.planner.forget()
             return
         if state.scanned or self._layers.given is None:
-            self._layers.cover(position, DETOUR_REACH * state.spacing)
+            self._layers.cover(position, SIGHT * state.spacing)
         planner = self.planner
         # The field to a goal that has moved a little serves until the next one is ready.
         moved = 0.0 if planner.goal is None else math.dist(planner.goal, goal)
         if moved > (0.0 if is_new else max(straight, self._standoff) / 2):
             planner.forget()
-        # A new wall across the route is answered at once. Other changes can wait a call or two.
+        # A new wall across the route is answered in haste. Other changes can wait.
         ahead, is_blocked = planner.route(position, 2 * self._slack)
         followed = planner.field
         planner.advance(position, goal, is_urgent or is_blocked)
@@ -128,11 +129,13 @@ class Route:
             return np.vstack([position, self.planner.route(position, LONGEST_SHOWN)[0]])
         return NO_POINTS.copy() if self.is_waiting else np.array([position, goal])
 
-    def mind_standers(self, position: Point, leg: Leg, standing: Array, elapsed: float) -> None:
-        """At each stall, make it more costly to pass those who stand at `(x, y, radius)` rows."""
-        if self.tolls.count:
-            tolls.drop_the_departed(self.tolls, standing, position)
+    def mind_standers(self, position: Point, leg: Leg, tracker: Tracker, elapsed: float) -> None:
+        """At each stall, make it more costly to pass those who stand still."""
         has_stalled = self.progress.update(leg.point, self._to_go, self.is_waiting, elapsed)
+        if not (has_stalled or self.tolls.count):
+            return
+        standing = standing_people(tracker)
+        tolls.drop_the_departed(self.tolls, standing, position)
         if has_stalled and len(standing) and not leg.is_parked:
             lost = self.progress.stall_time * self._speed
             tolls.note_standers(self.tolls, standing, position, lost)

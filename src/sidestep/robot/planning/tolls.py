@@ -12,15 +12,16 @@ import numpy as np
 from sidestep.core.grid import Point
 from sidestep.jit.kernels import Array, inline
 from sidestep.jit.records import Record
-from sidestep.robot.mapping.floor import COMFORT, FloorState
-from sidestep.robot.planning.constants import (
-    BERTH,
+from sidestep.robot.constants import (
+    COMFORT,
     IN_SIGHT,
+    LIMB,
     SQUEEZE,
     SQUEEZE_TOLL,
     STANDER_TOLL,
     WALL_TOLL,
 )
+from sidestep.robot.mapping.floor import FloorState
 
 MAX_STANDERS = 64
 
@@ -67,7 +68,7 @@ def is_stood_on(tolls: Tolls, floor: FloorState, x: float, y: float) -> bool:
 @inline
 def _gap_to(tolls: Tolls, index: int, x: float, y: float) -> float:
     dx, dy = tolls.standers[index, 0] - x, tolls.standers[index, 1] - y
-    return float(math.sqrt(dx**2 + dy**2) - tolls.standers[index, 2] - BERTH)
+    return float(math.sqrt(dx**2 + dy**2) - tolls.standers[index, 2] - LIMB)
 
 
 def note_standers(tolls: Tolls, standing: Array, position: Point, lost: float) -> None:
@@ -101,4 +102,4 @@ def _keep(tolls: Tolls, rows: Array) -> None:
 def _are_the_same(standing: Array, known: Array) -> Array:
     """`[standing, known]`: whether their discs, with a berth round each, overlap."""
     distances = np.linalg.norm(standing[:, None, :2] - known[None, :, :2], axis=2)
-    return np.asarray(distances < 2 * (known[:, 2] + BERTH))
+    return np.asarray(distances < 2 * (known[:, 2] + LIMB))

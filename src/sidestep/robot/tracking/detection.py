@@ -1,8 +1,8 @@
 """Finding what moves in a scan.
 
 A thing has moved if it stands where its sensor's beams passed earlier, or has left a place just
-before it. A wall that comes into view has done neither. Once tracked, a thing stays a mover until
-it has stood for so long that it may as well be a wall.
+before it. A wall that comes into view has done neither. Once tracked, a person stays a mover, and
+anything else does until it has stood for so long that it may as well be a wall.
 """
 
 import math
@@ -12,26 +12,29 @@ from sidestep.jit.kernels import inline, kernel
 from sidestep.jit.records import Record, Rows
 from sidestep.robot.constants import (
     CLAIM,
-    GLIMPSE,
+    CROSSING_TIME,
+    JUMP,
     KEPT_SWEEPS,
-    LEG,
-    LONGEST_PAUSE,
-    MEMORY,
-    MOVED_SHARE,
-    OPEN_FLOOR,
+    LIMB,
+    NEAR_FUTURE,
     OVERLAP,
-    STANDING_TIME,
+    REPEATS,
     STRIDE,
+    STRIDE_TIME,
     SURE,
-    SWEEP_INTERVAL,
-    TRUSTED,
-    WALKER_STANDING_TIME,
     WALKING_PACE,
     WIDEST,
 )
 from sidestep.robot.mapping.evidence import clear_wake, is_fixed
 from sidestep.robot.mapping.floor import Floor, cell_under, to_lattice
-from sidestep.robot.mapping.sweep import Return, Sweep, bearing_of, seen_through
+from sidestep.robot.mapping.sweep import (
+    Return,
+    Sweep,
+    bearing_of,
+    is_faint,
+    is_in_range,
+    seen_through,
+)
 from sidestep.robot.tracking.outlines import (
     Disc,
     distance_between,
@@ -128,27 +131,24 @@ def _detect(
 ) -> bool:
     """If an outline is a mover's, add its disc to `found` and say so."""
     sweep, outline, middle = sweeps.latest, returns[first:end], returns[(first + end) // 2]
-    whole, age = (
-        is_whole(returns, first, end, sweep.beams),
-        sweep.age - middle.beam * sweep.beam_time,
-    )
+    whole = is_whole(returns, first, end, sweep.beams)
+    age = sweep.age - middle.beam * sweep.beam_time
     radius, usual = half_width(returns, first, end, sweep.increment), search.person_radius
     slot = _claimant(tracker, middle, radius, search.elapsed - age)
     if slot >= 0:
-        usual, is_mover = tracker.tracks[slot].radius, not _has_settled(tracker.tracks[slot])
+        track = tracker.tracks[slot]
+        usual, is_mover = track.radius, not _has_settled(track, search.person_radius)
     else:
-        is_faint = (
-            middle.range > TRUSTED * sweep.range_max
-        )  # earlier beams may have hit it unawares
         is_mover = (
-            not is_faint
-            and not _is_by_a_wall(floor, middle, OPEN_FLOOR)
+            not is_faint(sweep, middle.range)  # earlier beams may have hit it unawares
+            and not _is_by_a_wall(floor, middle, JUMP)
             and (_has_arrived(sweeps, outline) or (whole and _has_receded(sweeps, outline)))
         )
     if is_mover:
         disc = fit_disc(outline, (sweep.x, sweep.y), radius if whole else max(radius, usual))
         hidden = 0.0 if whole else max(1 - radius / usual, 0.1)
-        row = _add(search, found, disc, (GLIMPSE * hidden * disc[2]) ** 2, radius < LEG)
+        error = hidden * disc[2] / 2  # its centre may be anywhere behind what is hidden
+        row = _add(search, found, disc, error**2, radius < LIMB)
         found[row].age, found[row].sensor, found[row].id = age, sweep.sensor, ANONYMOUS
     return is_mover
 
@@ -159,7 +159,7 @@ def _claimant(tracker: Tracker, point: Return, radius: float, elapsed: float) ->
     best, least = -1, CLAIM
     for slot in range(tracker.state.used):
         track = tracker.tracks[slot]
-        if track.hits and track.unseen < MEMORY / 2 and radius < track.radius + CLAIM:
+        if track.hits and track.unseen < STRIDE_TIME / 2 and radius < track.radius + CLAIM:
             dx, dy = track.x + elapsed * track.vx - point.x, track.y + elapsed * track.vy - point.y
             gap = math.sqrt(dx**2 + dy**2) - track.radius
             if gap < least:
@@ -168,14 +168,18 @@ def _claimant(tracker: Tracker, point: Return, radius: float, elapsed: float) ->
 
 
 @inline
-def _has_settled(track: Track) -> bool:
-    limit = WALKER_STANDING_TIME if track.rest_age else STANDING_TIME
-    return bool(track.age - track.rest_age > limit)
+def _has_settled(track: Track, person_radius: float) -> bool:
+    """Whether it may as well be a wall. A person who stops is still a person.
+
+    What is larger, such as a door or a cart, settles once it has stood for as long as it moved.
+    """
+    is_person = track.rest_age > 0 and track.radius < person_radius + CLAIM
+    return not is_person and track.age - track.rest_age > max(track.rest_age, STRIDE_TIME)
 
 
 @inline
 def _has_arrived(sweeps: Sweeps, outline: Rows[Return]) -> bool:
-    """Whether enough of an outline stands where earlier beams passed.
+    """Whether more than one of an outline's returns stands where earlier beams passed.
 
     Beams that were farther apart than it is wide may have passed on both sides of it.
     """
@@ -186,9 +190,10 @@ def _has_arrived(sweeps: Sweeps, outline: Rows[Return]) -> bool:
             sweep = sweeps.earlier[kept]
             distance = math.sqrt((point.x - sweep.x) ** 2 + (point.y - sweep.y) ** 2)
             if proof < 1 and distance < widths * point.range + point.stray:
-                proof += seen_through(sweep, sweep.clear, point.x, point.y, SURE * point.stray)
+                more = seen_through(sweep, sweep.clear, point.x, point.y, SURE * point.stray)
+                proof += more if more == 1 or is_in_range(sweep, distance) else 0.0
         moved += proof > 0.99
-    return moved >= max(MOVED_SHARE * len(outline), 2)
+    return moved >= 2
 
 
 @inline
@@ -206,7 +211,7 @@ def _has_receded(sweeps: Sweeps, outline: Rows[Return]) -> bool:
         if is_near and then > 0 and sweep.answered[bearing]:
             x, y = sweep.x + dx * then / distance, sweep.y + dy * then / distance
             left += seen_through(latest, latest.clear, x, y, margin) > 0
-    return left >= max(MOVED_SHARE * len(outline), 2)
+    return left >= 2
 
 
 @inline
@@ -216,12 +221,12 @@ def _add(search: Search, found: Rows[Detection], disc: Disc, variance: float, is
     for row in range(search.count):
         other = found[row]
         apart = math.sqrt((other.x - x) ** 2 + (other.y - y) ** 2)
-        is_pair = is_leg and row == search.leg and apart < STRIDE
+        is_pair = is_leg and row == search.leg and apart < STRIDE / 2
         if is_pair or apart < OVERLAP * (other.radius + radius):
             share = 0.5 if is_pair else (other.variance + 1e-6) / (other.variance + variance + 2e-6)
             other.x += share * (x - other.x)
             other.y += share * (y - other.y)
-            other.radius = max(other.radius, radius, apart / 2 + LEG / 2)
+            other.radius = max(other.radius, radius, apart / 2 + LIMB / 2)
             other.variance, search.leg = min(other.variance, variance), -1
             return row
     new = found[search.count]
@@ -234,7 +239,7 @@ def _add(search: Search, found: Rows[Detection], disc: Disc, variance: float, is
 @inline
 def _keep_sweep(sweeps: Sweeps) -> None:
     last = sweeps.earlier[(sweeps.kept - 1) % KEPT_SWEEPS]
-    if sweeps.kept == 0 or sweeps.latest.time - last.time > SWEEP_INTERVAL:
+    if sweeps.kept == 0 or sweeps.latest.time - last.time > NEAR_FUTURE / KEPT_SWEEPS:
         sweeps.earlier[sweeps.kept % KEPT_SWEEPS] = sweeps.latest
         sweeps.kept += 1
 
@@ -249,9 +254,12 @@ def expect_the_hidden(sweep: Sweep, tracker: Tracker) -> None:
         track = tracker.tracks[slot]
         if track.hits and track.unseen > 0 and track.sensor == sweep.sensor:
             x, y = track.x - sweep.age * track.vx, track.y - sweep.age * track.vy
-            is_missing = seen_through(sweep, sweep.clear, x, y, track.radius / 2) > 0
+            is_too_near = math.hypot(x - sweep.x, y - sweep.y) < sweep.range_min + track.radius
+            proof = 0.0 if is_too_near else seen_through(sweep, sweep.clear, x, y, track.radius / 2)
+            is_missing = proof == 1
             for other in tracker.tracks[: tracker.state.used]:
                 apart = math.sqrt((other.x - track.x) ** 2 + (other.y - track.y) ** 2)
                 is_missing |= other.hits > 0 and other.unseen == 0 and apart < other.radius
-            sure = min(MEMORY / 3 * track.hits, 0.8 * LONGEST_PAUSE)
-            track.memory = MEMORY / 3.5 if is_missing or track.rest_age == 0 else sure
+            # Beams with no return neither hide them nor show them gone: dark clothes return few.
+            sure = min(STRIDE_TIME / REPEATS * track.hits, STRIDE_TIME if proof else CROSSING_TIME)
+            track.memory = STRIDE_TIME / 4 if is_missing or track.rest_age == 0 else sure

@@ -8,7 +8,7 @@ import math
 
 from sidestep.jit.kernels import inline
 from sidestep.jit.records import Record, Rows
-from sidestep.robot.constants import AVERAGED, ENTRANCE, WALKING_PACE
+from sidestep.robot.constants import AVERAGED, STRIDE, WALKING_PACE
 
 PLACES = 64  # along each side of the table, which wraps round; a new place replaces an old one
 
@@ -28,7 +28,7 @@ def new_entrances() -> Rows[Entrance]:
 
 @inline
 def _entrance_at(entrances: Rows[Entrance], x: float, y: float) -> Entrance:
-    column, row = math.floor(x / ENTRANCE), math.floor(y / ENTRANCE)
+    column, row = math.floor(x / STRIDE), math.floor(y / STRIDE)
     entrance = entrances[row % PLACES, column % PLACES]
     if entrance.column != column or entrance.row != row:
         entrance.column, entrance.row, entrance.count = column, row, 0.0

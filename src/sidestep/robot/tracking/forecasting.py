@@ -14,14 +14,16 @@ from sidestep.jit.kernels import Array, inline, kernel
 from sidestep.jit.records import Record, Rows
 from sidestep.robot.constants import (
     AVERAGED,
-    COMPANY_RANGE,
-    FIRST_SPREAD,
+    CREEP,
     FREEDOM,
-    LEAST_SPREAD,
-    RIDGE,
-    SETTLING_TIME,
+    LATEST,
+    LEADS,
+    LEAST_STRAY,
+    NEAR_FUTURE,
+    REPEATS,
     SHARP,
-    STANDING_PACE,
+    STRIDE,
+    STRIDE_TIME,
     SWERVE,
     WALKING_PACE,
 )
@@ -35,7 +37,6 @@ from sidestep.robot.tracking.regression import (
 )
 from sidestep.robot.tracking.tracker import Track, Tracker
 
-LEADS = np.array([0.4, 0.8, 1.6, 3.2])  # s
 LEAD_COUNT = len(LEADS)
 DEVIATION = math.sqrt(FREEDOM / (FREEDOM - 2))  # its standard deviation, over its scale
 LEVELS = np.array([0.5, 0.9, 0.99])
@@ -46,8 +47,7 @@ LEVEL_RADII = np.sqrt(FREEDOM * ((1 - LEVELS) ** (-2 / FREEDOM) - 1)) / DEVIATIO
 OUTSIDE, FITTED_RADIUS = float(1 - LEVELS[1]), float(LEVEL_RADII[1])
 DENSITY = FREEDOM * OUTSIDE * (1 - OUTSIDE ** (2 / FREEDOM))  # of log error, at that disc's edge
 
-EARLIEST, LATEST = 0.99, 2.6  # shares of its lead, between which a guess can be checked
-TURN_LEAD = 2  # the index of the lead at which sharp turns are counted
+TURN_LEAD = int(LEADS.searchsorted(NEAR_FUTURE))  # the lead at which sharp turns are counted
 
 # The terms of the drift: changes of velocity that a person may be about to make.
 SLOWING, STOPPING, RESUMING, TURNING, KEEPING_PACE = range(TERMS)
@@ -86,7 +86,7 @@ class Forecaster(NamedTuple):
 
 def new_forecaster(capacity: int) -> Forecaster:
     spreads = Regression.zeros(LEAD_COUNT)
-    spreads["prior"][:, :3] = spreads["weights"][:, :3] = math.log(FIRST_SPREAD), 1.0, 0.5
+    spreads["prior"][:, :3] = spreads["weights"][:, :3] = math.log(SWERVE / 2), 1.0, 0.5
     return Forecaster(
         Regression.zeros(LEAD_COUNT),
         spreads,
@@ -116,13 +116,13 @@ def update_forecasts(forecaster: Forecaster, tracker: Tracker) -> None:
             # Tracks start being checked at different ages, so that every age is learned.
             if track.unseen == 0 and track.hits in (1, 1 + (slot + lead) % LEAD_COUNT):
                 forecaster.pending[slot, lead] = guess
-            elif track.unseen == 0 and waited > EARLIEST * LEADS[lead]:
+            elif track.unseen == 0 and waited > LEADS[lead] - 1e-6:
                 if waited < LATEST * LEADS[lead]:
                     _learn(forecaster, lead, forecaster.pending[slot, lead], track)
                 forecaster.pending[slot, lead] = guess
     for lead in range(LEAD_COUNT):
-        refit(forecaster.drifts[lead], RIDGE)
-        refit(forecaster.spreads[lead], RIDGE)
+        refit(forecaster.drifts[lead], float(REPEATS))
+        refit(forecaster.spreads[lead], float(REPEATS))
 
 
 @kernel
@@ -158,7 +158,7 @@ def _describe(tracker: Tracker, slot: int, guess: Guess) -> None:
     track = tracker.tracks[slot]
     guess.made_at, guess.x, guess.y = track.age, track.x, track.y
     guess.vx, guess.vy = track.vx, track.vy
-    standing = 1 / (1 + ((track.vx**2 + track.vy**2) / STANDING_PACE**2) ** 2)
+    standing = 1 / (1 + ((track.vx**2 + track.vy**2) / CREEP**2) ** 2)
     _set_trend(guess, SLOWING, -track.vx, -track.vy)
     _set_trend(guess, STOPPING, -standing * track.vx, -standing * track.vy)
     _set_trend(guess, RESUMING, track.usual_vx - track.vx, track.usual_vy - track.vy)
@@ -190,7 +190,7 @@ def _pace_of_company(tracker: Tracker, track: Track) -> tuple[float, float]:
     for other in tracker.tracks[: tracker.state.used if track.hits > 1 else 0]:
         if other.hits > 1:
             dvx, dvy = other.vx - track.vx, other.vy - track.vy
-            apart = ((other.x - track.x) ** 2 + (other.y - track.y) ** 2) / COMPANY_RANGE**2
+            apart = ((other.x - track.x) ** 2 + (other.y - track.y) ** 2) / STRIDE**2
             likeness = 1 / (1 + (apart + (dvx**2 + dvy**2) / SWERVE**2) ** 3)
             company += likeness
             along_x, along_y = along_x + likeness * dvx, along_y + likeness * dvy
@@ -203,7 +203,7 @@ def _predict(forecaster: Forecaster, guess: Guess) -> None:
         guess.drift_x[lead] = evaluate(forecaster.drifts[lead], guess.trends[0])
         guess.drift_y[lead] = evaluate(forecaster.drifts[lead], guess.trends[1])
         spread = math.exp(evaluate(forecaster.spreads[lead], guess.signs))
-        guess.spread[lead] = min(max(spread, LEAST_SPREAD), 3 * WALKING_PACE)
+        guess.spread[lead] = min(max(spread, LEAST_STRAY / STRIDE_TIME), 3 * WALKING_PACE)
 
 
 @kernel
@@ -218,13 +218,12 @@ def _learn(forecaster: Forecaster, lead: int, guess: Guess, track: Track) -> Non
     for level in range(len(LEVELS)):
         score.inside[level] += error <= LEVEL_RADII[level]
     speed = math.hypot(guess.vx, guess.vy)
-    if speed > 2 * STANDING_PACE and guess.made_at > SETTLING_TIME:
+    if speed > 2 * CREEP and guess.made_at > STRIDE_TIME:
         score.walking = FORGETTING * score.walking + 1
         score.turned = FORGETTING * score.turned + (math.hypot(drift_x, drift_y) > SHARP * speed)
 
     weight = (FREEDOM + 2) / (FREEDOM + (error * DEVIATION) ** 2)
-    trust = weight * FIRST_SPREAD / (spread + 0.05)
-    add_sample(forecaster.drifts[lead], guess.trends[0], drift_x, trust)
-    add_sample(forecaster.drifts[lead], guess.trends[1], drift_y, trust)
+    add_sample(forecaster.drifts[lead], guess.trends[0], drift_x, weight)
+    add_sample(forecaster.drifts[lead], guess.trends[1], drift_y, weight)
     better = math.log(spread) + ((error > FITTED_RADIUS) - OUTSIDE) / DENSITY
     add_sample(forecaster.spreads[lead], guess.signs, better, 1.0)

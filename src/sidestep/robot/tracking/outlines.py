@@ -4,11 +4,8 @@ import math
 
 from sidestep.jit.kernels import inline, kernel
 from sidestep.jit.records import Rows
-from sidestep.robot.constants import CREASE, GRAZING, JUMP, MOST_LOST
+from sidestep.robot.constants import CLAIM, DAMPING, FITS, GRAZING, REPEATS, SURE
 from sidestep.robot.mapping.sweep import Return
-
-FITS = 4  # Gauss-Newton steps
-DAMPING = 0.3  # holds a centre that a short arc leaves in doubt near the first guess
 
 Disc = tuple[float, float, float]  # x, y and radius
 
@@ -26,16 +23,12 @@ def end_of_outline(returns: Rows[Return], first: int, increment: float) -> int:
     for index in range(first + 1, len(returns)):
         point, before = returns[index], returns[index - 1]
         is_apart = (
-            distance_between(returns, index - 1, index) > JUMP + GRAZING * increment * point.range
+            distance_between(returns, index - 1, index) > CLAIM + GRAZING * increment * point.range
         )
-        if (
-            is_apart
-            or point.is_fixed != before.is_fixed
-            or point.beam - before.beam > MOST_LOST + 1
-        ):
+        if is_apart or point.is_fixed != before.is_fixed or point.beam - before.beam > REPEATS + 1:
             return index
         depth = returns[notch].range - max(returns[nearest].range, point.range)
-        if depth > CREASE * point.stray:
+        if depth > SURE * point.stray:
             return notch + 1
         if point.range < returns[nearest].range:
             nearest = notch = index
@@ -49,7 +42,7 @@ def is_whole(returns: Rows[Return], first: int, end: int, beams: int) -> bool:
     """Whether both sides of an outline are its own, and not where something else hides it."""
     for side in range(2):
         own, other = (first, first - 1) if side else (end - 1, end)
-        if not MOST_LOST <= returns[own].beam < beams - MOST_LOST:
+        if not REPEATS <= returns[own].beam < beams - REPEATS:
             return False
         is_beside = 0 <= other < len(returns) and abs(returns[other].beam - returns[own].beam) <= 2
         if is_beside and returns[other].range < returns[own].range + returns[own].stray:

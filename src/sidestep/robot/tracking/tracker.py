@@ -14,19 +14,16 @@ from sidestep.jit.kernels import Array, inline, kernel
 from sidestep.jit.records import Record, Rows
 from sidestep.robot.constants import (
     AVERAGED,
-    FIRST_NOISE,
+    CREEP,
     GATE,
-    HABIT_TIME,
+    HAIR,
     LEARNED,
-    LEAST_NOISE,
+    LIMB,
     LONGEST_PAUSE,
     MAX_PERSON_SPEED,
-    MEMORY,
-    PROCESS_NOISE,
-    SETTLING_TIME,
-    SLACK,
-    STANDING_PACE,
-    STANDING_TIME,
+    NEAR_FUTURE,
+    REPEATS,
+    STRIDE_TIME,
     SWERVE,
     WALKING_PACE,
 )
@@ -103,7 +100,7 @@ class Tracker(NamedTuple):
 
 
 def new_tracker(capacity: int) -> Tracker:
-    state = TrackerState.new(log_noise=2 * math.log(FIRST_NOISE), noise_samples=3)
+    state = TrackerState.new(log_noise=2 * math.log(LIMB / 2), noise_samples=REPEATS)
     return Tracker(state, Track.zeros(capacity), new_matching(capacity, capacity), new_entrances())
 
 
@@ -116,18 +113,16 @@ def live_tracks(tracker: Tracker) -> Array:
 def standing_people(tracker: Tracker) -> Array:
     """The `(x, y, radius)` of those who have hardly moved of late."""
     tracks = live_tracks(tracker)
-    is_slow = np.hypot(tracks["usual_vx"], tracks["usual_vy"]) < STANDING_PACE
-    standing = tracks[is_slow & (tracks["age"] > HABIT_TIME)]
+    is_slow = np.hypot(tracks["usual_vx"], tracks["usual_vy"]) < CREEP
+    standing = tracks[is_slow & (tracks["age"] > NEAR_FUTURE)]
     return np.column_stack([standing["x"], standing["y"], standing["radius"]])
 
 
 def move_tracks(tracker: Tracker, turn: complex, shift: complex) -> None:
     """Take each place `z` to `turn * z + shift`, and turn each velocity."""
     tracks = tracker.tracks
-    places, vectors = (
-        ("", "rest_", "first_", "seen_"),
-        ("v", "entry_v", "usual_v", "kick_", "stride_"),
-    )
+    places = "", "rest_", "first_", "seen_"
+    vectors = "v", "entry_v", "usual_v", "kick_", "stride_"
     for name in places + vectors:
         moved = turn * (tracks[name + "x"] + 1j * tracks[name + "y"]) + shift * (name in places)
         tracks[name + "x"], tracks[name + "y"] = moved.real, moved.imag
@@ -140,7 +135,7 @@ def update_tracks(tracker: Tracker, elapsed: float, detections: Rows[Detection])
     noise = math.exp(state.log_noise)
     for slot in range(state.used):
         _coast(tracks[slot], elapsed)
-    _associate(tracker, detections, elapsed)
+    _associate(tracker, detections)
     for row in range(len(detections)):
         slot, seen = tracker.matching.partners[row], detections[row]
         if slot != UNMATCHED:
@@ -153,7 +148,7 @@ def update_tracks(tracker: Tracker, elapsed: float, detections: Rows[Detection])
         track = tracks[slot]
         if track.unseen > track.memory:
             track.hits = 0
-        elif track.entering and track.unseen == 0 and track.age > SETTLING_TIME:
+        elif track.entering and track.unseen == 0 and track.age > STRIDE_TIME:
             track.entering = False
             note_entry(tracker.entrances, track.first_x, track.first_y, track.vx, track.vy)
     for row in range(len(detections)):
@@ -168,7 +163,7 @@ def update_tracks(tracker: Tracker, elapsed: float, detections: Rows[Detection])
 def _coast(track: Track, elapsed: float) -> None:
     track.x += track.vx * elapsed
     track.y += track.vy * elapsed
-    drift = PROCESS_NOISE * elapsed
+    drift = SWERVE**2 * elapsed / STRIDE_TIME
     track.var_position += elapsed * (
         2 * track.covariance + elapsed * (track.var_velocity + drift / 3)
     )
@@ -181,7 +176,7 @@ def _coast(track: Track, elapsed: float) -> None:
 
 
 @inline
-def _associate(tracker: Tracker, detections: Rows[Detection], elapsed: float) -> None:
+def _associate(tracker: Tracker, detections: Rows[Detection]) -> None:
     """Set each detection's partner: the track with its id, or the likeliest over all pairings."""
     tracks, matching, used = tracker.tracks, tracker.matching, tracker.state.used
     noise, nameless = math.exp(tracker.state.log_noise), 0
@@ -190,8 +185,7 @@ def _associate(tracker: Tracker, detections: Rows[Detection], elapsed: float) ->
     for slot in range(used):
         track = tracks[slot]
         variance = track.var_position + noise + (SWERVE * track.unseen) ** 2
-        vagueness = 2 * math.log(1 + variance / (noise + SLACK**2)) if track.hits else math.inf
-        vagueness += GATE / 2 * (track.unseen - elapsed) * (MEMORY / max(track.memory, MEMORY)) ** 2
+        vagueness = 2 * math.log(1 + variance / (noise + LIMB**2)) if track.hits else math.inf
         for row in range(nameless):
             dx, dy = _innovation(track, detections[row])
             spread = variance + detections[row].variance
@@ -202,7 +196,7 @@ def _associate(tracker: Tracker, detections: Rows[Detection], elapsed: float) ->
             track = tracks[slot]
             if track.hits and track.id == detections[row].id:
                 jump = math.hypot(detections[row].x - track.x, detections[row].y - track.y)
-                if jump < MAX_PERSON_SPEED * track.unseen + 8 * math.sqrt(noise) + 3 * SLACK:
+                if jump < MAX_PERSON_SPEED * track.unseen + 8 * math.sqrt(noise) + 3 * LIMB:
                     matching.partners[row] = slot
                 else:
                     track.hits = 0
@@ -225,7 +219,7 @@ def _measure_noise(state: TrackerState, track: Track, x: float, y: float) -> Non
     off_y = (1 - share) * track.stride_y - share * (y - track.seen_y)
     sample = (off_x**2 + off_y**2) / (1 + share**2 + (1 - share) ** 2)
     state.noise_samples = min(state.noise_samples + 1, LEARNED)
-    surprise = math.log(sample + LEAST_NOISE**2) - MEAN_LOG_CHI_SQUARED - state.log_noise
+    surprise = math.log(sample + HAIR**2) - MEAN_LOG_CHI_SQUARED - state.log_noise
     state.log_noise += surprise / state.noise_samples
 
 
@@ -252,17 +246,17 @@ def _correct(track: Track, seen: Detection, noise: float) -> None:
 
     if track.hits > 1:
         track.kick_x, track.kick_y = velocity_gain * error_x, velocity_gain * error_y
-    rate = min(track.unseen / max(min(track.age, HABIT_TIME), 1e-9), 1.0)
+    rate = min(track.unseen / max(min(track.age, NEAR_FUTURE), 1e-9), 1.0)
     track.usual_vx += rate * (track.vx - track.usual_vx)
     track.usual_vy += rate * (track.vy - track.usual_vy)
     departure = (track.vx - track.usual_vx) ** 2 + (track.vy - track.usual_vy) ** 2
-    track.unrest += min(track.unseen / HABIT_TIME, 1.0) * (departure - track.unrest)
+    track.unrest += min(track.unseen / NEAR_FUTURE, 1.0) * (departure - track.unrest)
 
     track.stride_x, track.stride_y = x - track.seen_x, y - track.seen_y
     track.stride_time, track.unseen = track.unseen, 0.0
     track.seen_x, track.seen_y, track.seen_age, track.sensor = x, y, seen.age, seen.sensor
-    track.hits, track.memory = track.hits + 1, MEMORY
-    if math.hypot(track.x - track.rest_x, track.y - track.rest_y) > STANDING_PACE * STANDING_TIME:
+    track.hits, track.memory = track.hits + 1, STRIDE_TIME
+    if math.hypot(track.x - track.rest_x, track.y - track.rest_y) > CREEP * STRIDE_TIME:
         track.rest_x, track.rest_y, track.rest_age = track.x, track.y, track.age
 
 
@@ -284,21 +278,17 @@ def _free_slot(tracker: Tracker) -> int:
 @inline
 def _begin(tracker: Tracker, track: Track, seen: Detection, noise: float) -> None:
     x, y, unknown = seen.x, seen.y, WALKING_PACE**2
-    track.id, track.sensor, track.radius, track.seen_age = (
-        seen.id,
-        seen.sensor,
-        seen.radius,
-        seen.age,
-    )
+    track.id, track.sensor = seen.id, seen.sensor
+    track.radius, track.seen_age = seen.radius, seen.age
     track.hits, track.unseen, track.age = 1, 0.0, 0.0
-    track.memory, track.rest_age = MEMORY, 0.0
+    track.memory, track.rest_age = STRIDE_TIME, 0.0
     track.x = track.first_x = track.seen_x = track.rest_x = x
     track.y = track.first_y = track.seen_y = track.rest_y = y
     track.vx = track.vy = track.usual_vx = track.usual_vy = 0.0
     track.kick_x = track.kick_y = track.unrest = 0.0
     track.var_position = noise + seen.variance + seen.age**2 * unknown
     track.covariance, track.var_velocity = seen.age * unknown, unknown
-    track.entering = tracker.state.watched > SETTLING_TIME  # else perhaps only missed so far
+    track.entering = tracker.state.watched > STRIDE_TIME  # else perhaps only missed so far
     track.entry_vx, track.entry_vy, track.entry_variance = 0.0, 0.0, unknown
     if track.entering:
         track.entry_vx, track.entry_vy, track.entry_variance = expect_entry(tracker.entrances, x, y)

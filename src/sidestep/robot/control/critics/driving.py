@@ -3,26 +3,26 @@
 import math
 
 from sidestep.jit.kernels import inline
-from sidestep.robot.control.constants import ROLL_ON
+from sidestep.robot.constants import PARKING
 from sidestep.robot.control.motion import wrap
-from sidestep.robot.control.situation import STEPS, Plan, Rollout, Situation, starting_motion
+from sidestep.robot.control.situation import STEPS, Rollout, Situation, starting_motion
 
 
 @inline
-def driving_cost(now: Situation, plan: Plan, rollout: Rollout) -> float:
+def driving_cost(now: Situation, rollout: Rollout) -> float:
     if now.target.is_parked:
         cost = absence(now, rollout) + fidgeting(now, rollout)
     else:
         cost = travel_time(now, rollout) + overshoot(now, rollout)
-    return cost + turning(now, rollout) + reversing(now, rollout) + swerving(now, plan)
+    return cost + turning(now, rollout) + reversing(now, rollout)
 
 
 @inline
 def travel_time(now: Situation, rollout: Rollout) -> float:
-    """When it will arrive, as judged at the last step and, a little, at each step before.
+    """When it will arrive, as judged at the last step.
 
     With 10 m to go and an arrival radius of 0.3 m, driving straight on costs 9.7 s. Resting for a
-    second first costs nearly 10.7 s. As the robot grows impatient the early steps count for more,
+    second first costs 10.7 s. As the robot grows impatient it is judged at the earlier steps too,
     or plans that dawdle, and then pass a tight place by luck, could hold it up for ever.
     """
     arrival = mean = 0.0
@@ -31,8 +31,7 @@ def travel_time(now: Situation, rollout: Rollout) -> float:
         if step.weight == 1:
             arrival = step.time + (step.to_go - now.target.arrival) / now.model.speed_limit
         mean += arrival * step.span / rollout.steps[STEPS - 1].time
-    share = now.weights.progress + (1 - 2 * now.weights.progress) * now.impatience
-    return share * mean + (1 - share) * (arrival + rollout.time_to_speed_up)
+    return now.impatience * mean + (1 - now.impatience) * (arrival + rollout.time_to_speed_up)
 
 
 @inline
@@ -40,14 +39,14 @@ def overshoot(now: Situation, rollout: Rollout) -> float:
     """For coming in so fast that it would stop with the goal no longer under it.
 
     At the goal at 1 m/s, with brakes of 0.5 m/s^2, it rolls on for 0.95 m. For a radius of 0.3 m
-    that is 0.73 m too far, and costs 2.6 s: twice the time to drive it at the speed from which it
+    that is 0.75 m too far, and costs 2.7 s: twice the time to drive it at the speed from which it
     could stop within its radius.
     """
     model, radius, worst = now.model, now.footprint.half_width, 0.0
     for index in range(0 if now.target.is_waypoint else STEPS):
         speed = max(rollout.steps[index].closing, 0.0)
         rolling = speed * (model.lag + max(speed / model.accel[0] - model.period, 0.0) / 2)
-        worst = max(worst, rolling - rollout.steps[index].to_go - ROLL_ON * radius)
+        worst = max(worst, rolling - rollout.steps[index].to_go - (1 - PARKING) * radius)
     gentle = min(math.sqrt(2 * model.accel[0] * radius), model.speed_limit)
     return now.weights.overshoot * worst / gentle
 
@@ -61,7 +60,7 @@ def turning(now: Situation, rollout: Rollout) -> float:
     radians = 0.0
     for index in range(STEPS):
         radians += rollout.steps[index].weight * abs(rollout.steps[index].turn)
-    return float(now.weights.turning * radians / now.model.top[1])
+    return float(now.weights.effort * radians / now.model.top[1])
 
 
 @inline
@@ -84,7 +83,7 @@ def fidgeting(now: Situation, rollout: Rollout) -> float:
             askew += step.span * abs(wrap(now.target.heading - heading)) / model.top[1]
         elif step.to_go == 0:
             moving += step.distance / model.speed_limit
-    return now.weights.fidgeting * (moving + askew)
+    return now.weights.effort * (moving + askew)
 
 
 @inline
@@ -95,12 +94,3 @@ def reversing(now: Situation, rollout: Rollout) -> float:
         step = rollout.steps[index]
         metres += step.weight * step.distance * step.is_backward
     return now.weights.reversing * metres / now.model.speed_limit
-
-
-@inline
-def swerving(now: Situation, plan: Plan) -> float:
-    """So that no swerve is for nothing. A leg of 2 s with 1 m/s of its own costs 0.01 s."""
-    metres = 0.0
-    for leg in range(2):
-        metres += plan.duration[leg] * math.sqrt(plan.vx[leg] ** 2 + plan.vy[leg] ** 2)
-    return now.weights.swerving * metres / now.model.speed_limit

@@ -5,20 +5,15 @@ import math
 import numpy as np
 
 from sidestep.jit.kernels import Array, inline, kernel
-from sidestep.robot.control.constants import (
+from sidestep.robot.constants import (
     BATCH,
     CREEP,
     CUTOFF,
-    DILUTION,
-    FEW,
-    LEAST_SPREAD,
+    FREEDOM,
     NEAR_FUTURE,
-    RISK_HORIZON,
     SHARP_TURN_REACH,
-    SPREAD_SHARE,
     SWAY,
-    TAIL,
-    WALKING_SPEED,
+    WALKING_PACE,
 )
 from sidestep.robot.control.motion import dodge_time, reaction_time
 from sidestep.robot.control.situation import MOMENTS, Paths, Situation
@@ -45,22 +40,23 @@ def collision_risk(now: Situation, paths: Paths, step: int, box: Box, forecast: 
     """For the closest approach to each person during a step, measured in spreads of the forecast.
 
     It matters most in the next second, as the robot will see more and plan again. Just touching
-    someone who stands alone, in the first 0.2 s, costs 11.5 s. Keeping 0.2 m from them costs 0.1 s.
+    someone in the first 0.2 s costs 6.2 s, and keeping 0.2 m from them 0.06 s. To drive into them
+    at a walking pace is twice as bad as to be walked into.
     """
     model, time = now.model, paths.times[step]
     span = time - paths.times[step - 1]
     price = now.caution * now.weights.collision_risk * span
-    price *= math.exp(-paths.steps[step] / (RISK_HORIZON * now.stretch + model.lag))
-    price *= 1 + 1 / (1 + (len(forecast) / FEW) ** 2)
+    price *= math.exp(-paths.steps[step] / (NEAR_FUTURE / 2 * now.stretch + model.lag))
     for person in range(len(forecast)):
         stride, radius = _stride(now, forecast, person, step), forecast[person, step, 3]
         speed = _length(stride) / span
-        lasting = SPREAD_SHARE * forecast[person, step, 2] / (1 + time / NEAR_FUTURE)
+        lasting = forecast[person, step, 2] / (1 + time / NEAR_FUTURE)
         # Those who stand while it is held up may be waiting for it, so it trusts them to stay.
         lasting *= 1 - now.impatience * max(1 - speed / CREEP, 0.0)
-        spread = LEAST_SPREAD + lasting + SWAY * speed**2
+        spread = SWAY + lasting
         if _gap(box, stride) < now.footprint.radius + radius + CUTOFF * spread:
-            diluted = price / (1 + DILUTION * spread / (now.footprint.half_width + radius))
+            # The wider a forecast is, from side to side, the less likely is each place in it.
+            diluted = price / (1 + 2 * spread / (now.footprint.half_width + radius))
             _add_touch(now.footprint, paths, step, stride, radius, spread, diluted)
 
 
@@ -81,7 +77,7 @@ def sharp_turns(now: Situation, paths: Paths, step: int, box: Box, forecast: Arr
         reach = contact + SHARP_TURN_REACH * speed * helpless
         if _gap(box, (x, y, x, y)) < reach:
             _add_zone(
-                paths, step, (x, y, x, y), contact, reach, price * min(speed / WALKING_SPEED, 1.0)
+                paths, step, (x, y, x, y), contact, reach, price * min(speed / WALKING_PACE, 1.0)
             )
 
 
@@ -162,7 +158,7 @@ def _add_touch(
     single = np.float32  # eight lanes to an instruction
     start_x, start_y = single(stride[0]), single(stride[1])
     end_x, end_y = single(stride[2]), single(stride[3])
-    zero, one, tail = single(0), single(1), single(TAIL)
+    zero, one, tail = single(0), single(1), single(FREEDOM - 2)
     for lane in range(BATCH):
         paths.gap[lane] = np.inf
     for disc in range(footprint.disc_count):
@@ -177,12 +173,16 @@ def _add_touch(
             paths.gap[lane] = min(paths.gap[lane], np.sqrt(x * x + y * y) - contact)
     sharpness, weight, exposure = single(1 / spread), single(price), paths.exposure[step]
     at_cutoff = (one - single(CUTOFF) / np.sqrt(tail + single(CUTOFF**2))) ** 2
+    per_pace = single(1 / (WALKING_PACE * (paths.times[step] - paths.times[step - 1])))
     for lane in range(BATCH):
+        dx = paths.x[0, step, lane] - paths.x[0, step - 1, lane]
+        dy = paths.y[0, step, lane] - paths.y[0, step - 1, lane]
+        harm = one + (np.sqrt(dx * dx + dy * dy) * per_pace if paths.gap[lane] < zero else zero)
         # A smooth step with a heavy tail. It keeps rising inside contact, so that a touch that
         # cannot be avoided is still made slight.
         spare = paths.gap[lane] * sharpness
         chance = one - spare / np.sqrt(tail + spare * spare)
-        paths.risk[lane] += weight * exposure[lane] * max(chance * chance - at_cutoff, zero)
+        paths.risk[lane] += weight * harm * exposure[lane] * max(chance * chance - at_cutoff, zero)
 
 
 @kernel

@@ -6,8 +6,7 @@ from sidestep.robot.control.situation import STEPS, Rollout, Situation
 
 @inline
 def wall_cost(now: Situation, rollout: Rollout) -> float:
-    cost = wall_tolls(now, rollout) + wall_impact(now, rollout)
-    return cost + dead_end(now, rollout) + keeping_right(now, rollout)
+    return wall_tolls(now, rollout) + keeping_right(now, rollout)
 
 
 @inline
@@ -17,22 +16,6 @@ def wall_tolls(now: Situation, rollout: Rollout) -> float:
     for index in range(STEPS):
         metres += rollout.steps[index].weight * rollout.steps[index].toll
     return metres / now.model.speed_limit
-
-
-@inline
-def wall_impact(now: Situation, rollout: Rollout) -> float:
-    """For each step that a wall cuts short. One at half speed costs a quarter of 0.3 s."""
-    impacts = 0.0
-    for index in range(STEPS):
-        step = rollout.steps[index]
-        impacts += step.weight * (step.impact / now.model.speed_limit) ** 2
-    return now.weights.wall_impact * impacts
-
-
-@inline
-def dead_end(now: Situation, rollout: Rollout) -> float:
-    """For ending where a polygon is wedged, such as askew in a door. It costs 3 s."""
-    return now.weights.dead_end * now.stretch * rollout.is_jammed
 
 
 @inline
