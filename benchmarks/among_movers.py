@@ -30,6 +30,8 @@ def worlds(data: Path, trips: int):
         yield f"Arena, {movers} random, announced", *packed, {"movers": movers, "announce": True}
     for habit in HABITS:
         yield f"Arena, 50 {habit}", *packed, {"movers": 50, "habit": habit}
+    for habit in ("patrols", "circling"):
+        yield f"Arena, 100 {habit}", *packed, {"movers": 100, "habit": habit}
     for name, movers in MAPS.items():
         world = sidestep.load_map(data / "movingai" / f"{name}.map")
         scenario = next((data / "movingai").glob(f"{name}*.scen"))

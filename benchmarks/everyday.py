@@ -60,6 +60,26 @@ def hallway(rng: np.random.Generator) -> Scene:
     return Scene(np.zeros((width, length), bool), [ends, ends[::-1]], [])
 
 
+def guarded_door(rng: np.random.Generator) -> Scene:
+    """The only door opens onto the beat of a guard who walks at half speed."""
+    walls, door = np.zeros((9, 11), bool), int(rng.integers(2, 7))
+    walls[:, 5], walls[door, 5] = True, False
+    top, bottom = door - int(rng.integers(1, 3)), door + int(rng.integers(1, 3))
+    beat = to_and_fro([(6, y) for y in range(top, bottom + 1)], 2)
+    phase, (west, east) = int(rng.integers(len(beat))), rng.integers(9, size=2).tolist()
+    return Scene(walls, [((0, west), (10, east))], [beat[phase:] + beat[:phase]])
+
+
+def guarded_passage(rng: np.random.Generator) -> Scene:
+    """A guard paces a passage one cell wide. The only way past is to wait in its bay."""
+    length, first = int(rng.integers(12, 17)), int(rng.integers(2, 4))
+    walls = np.array([[True], [False]]).repeat(length, axis=1)
+    walls[0, first + int(rng.integers(2, 4))] = False
+    beat = to_and_fro([(x, 1) for x in range(first, length - 3)])
+    phase = int(rng.integers(len(beat)))
+    return Scene(walls, [((0, 1), (length - 1, 1))], [beat[phase:] + beat[:phase]])
+
+
 FAMILIES = {
     "Two parked": lambda rng: guarded(rng, lambda line: line[1:2]),
     "Two pacing": lambda rng: guarded(rng, to_and_fro),
@@ -68,6 +88,8 @@ FAMILIES = {
     "Two on rounds": lambda rng: guarded(
         rng, lambda line: line + [(x + 1, y) for x, y in line[::-1]]
     ),
+    "A slow guard at the only door": guarded_door,
+    "A guard in a passage with a bay": guarded_passage,
     "Two navigators in a hallway": hallway,
     "Two navigators, two rooms": lambda rng: two_rooms(rng, 2),
     "Four navigators, two rooms": lambda rng: two_rooms(rng, 4),

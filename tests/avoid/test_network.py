@@ -10,6 +10,7 @@ from sidestep.avoid.deep.network import Activations, Network, Sparse, evaluate
 from sidestep.avoid.deep.policy import BLOW, FADING
 from sidestep.avoid.deep.value import SHIPPED, shipped_value
 from sidestep.core.grid import MOVES
+from sidestep.predict.motion_model import REMOTE
 from sidestep.simulation.trips import summarise
 from sidestep.training.gradients import new_optimiser
 from tests.avoid.scripted import without_search
@@ -46,16 +47,16 @@ def facing_a_random_mover(caution):
 
 def test_a_moves_cost_is_its_regret_its_risk_and_what_follows():
     (rest, up, right), price = facing_a_random_mover(0.02), 0.02 * COLLISION_PRICE
-    follows = 5 + TUNING.trust * price * 0.01
+    follows = 5 + price * 0.01  # with one mover in sight, it counts them in full
     assert (rest, up) == pytest.approx((1 + follows, 2 + follows / FADING))
     if_made = follows * FADING - TUNING.route_bonus * price
-    danger = price * (1 / 5 - TUNING.remote_risk)
+    danger = price * (1 / 5 - REMOTE)
     assert right == pytest.approx(4 / 5 * if_made + (rest + BLOW) / 5 + danger)
 
 
 def test_a_move_whose_risk_alone_rules_it_out_is_not_appraised():
     rest, _, right = facing_a_random_mover(2)
-    danger = 2 * COLLISION_PRICE * (1 / 5 - TUNING.remote_risk)
+    danger = 2 * COLLISION_PRICE * (1 / 5 - REMOTE)
     assert rest < right == pytest.approx((1 + BLOW) / 5 + danger)
 
 
@@ -103,8 +104,7 @@ def test_the_shipped_weights_cross_a_crowd_sooner_than_random_ones():
     costs = []
     for value in (None, untrained):
         simulation = Simulation(np.zeros((21, 21), bool), 100, announce=True, seed=1)
-        trips = simulation.run(
-            Navigator((21, 21), (20, 20), value=value), [((0, 0), (20, 20))] * 60
-        )
+        navigator = without_search(Navigator((21, 21), (20, 20), value=value))
+        trips = simulation.run(navigator, [((0, 0), (20, 20))] * 60)
         costs.append(summarise(trips)["cost_over_shortest"])
     assert costs[0] < 0.98 * costs[1]

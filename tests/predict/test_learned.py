@@ -125,3 +125,27 @@ def test_it_does_not_go_on_ramming_a_mover_that_it_expected_to_walk_on():
         navigator.act((x, 0), movers={0: (x + 1, 0)})
     moves = [navigator.act((19, 0), movers={0: (20, 0)}) for _ in range(10)]
     assert moves.count((1, 0)) <= 2
+
+
+def test_it_learns_that_a_walker_turns_only_where_another_may_take_the_cell_ahead():
+    simulation = Simulation(np.zeros((15, 15), bool), 30, "lanes", seed=3)
+    navigator = Navigator((15, 15), (14, 14), caution=0.2)
+    simulation.run(navigator, [((0, 0), (14, 14))] * 40)
+
+    def chance_of_going_on(others):
+        navigator.reset((14, 14), forget_map=True)
+        for x in (4, 5):
+            navigator.act((5, 9), movers={0: (x, 6)} | (others if x == 5 else {}))
+        return navigator.movers[0].chances[1, 0]
+
+    assert 1 - chance_of_going_on({1: (6, 5)}) > 3 * (1 - chance_of_going_on({}))
+
+
+def test_it_heeds_remote_chances_only_once_some_have_come_true():
+    novice, veteran = (Navigator((15, 15), (14, 14)) for _ in range(2))
+    simulation = Simulation(np.zeros((15, 15), bool), 20, "errands", seed=1)
+    simulation.run(veteran, [((0, 0), (14, 14))] * 20)
+    for navigator in (novice, veteran):
+        navigator.reset((14, 14))
+        navigator.act((0, 0), movers={0: (3, 3)})
+    assert veteran.parts.choice.remote_risk < novice.parts.choice.remote_risk / 3

@@ -18,10 +18,13 @@ from sidestep.predict.motion_model import GROUND_ROW, HELD, NEAR_AGENT, RECALL_R
 
 # The columns that version 2 of each table added.
 ADDED = {
-    "progress": "stayed wary lapses company surprises consulted goes_straight",
+    "progress": "stayed wary lapses company consulted goes_straight",
+    "motion": "upsets",
     "tracks": "length periods moves places matches runs cursors unbroken recalled slots boosts "
-    "is_equal near_for turn_of presumed presumed_move",
+    "is_equal has_seen_wait near_for turn_of presumed presumed_move",
 }
+
+FIRST_TABLES = 4  # of the motion model, before the one for rivals
 
 # The layout of format 1, which must not follow today's.
 WALL, SEEN, GOAL, LAST_MOVE_SHIFT = 1, 4, 8, 4
@@ -47,6 +50,8 @@ def as_stored(like: dict[str, Array], versions: Mapping[str, int]) -> dict[str, 
             del stored[f"{table}.{column}"]
     for column in ("motion.factors", "motion.evidence") if versions.get("motion", 1) == 1 else ():
         stored[column] = like[column][:, :RECALL_ROW]
+    if versions.get("tracks", 1) == 1:
+        stored["tracks.rows"] = like["tracks.rows"][:, :FIRST_TABLES]
     return stored
 
 

@@ -68,7 +68,7 @@ class Agent(NamedTuple):
             forget_walls(self.costmap)
         aim(self, goals)
         end_stall(self.choice)
-        self.choice.company = self.choice.surprises = 0.0
+        self.choice.company = 0.0
         self.choice.consulted = False
 
     def aim(self, goals: Array) -> None:

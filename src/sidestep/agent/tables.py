@@ -77,12 +77,11 @@ def _columns(agent: Agent, kinds: int) -> dict[str, Bounds]:
             "stalled": steps,
             "setback": (0, LARGE),
             "gain": (-1, 1),
-            "tried": ANY,
             "advance_count": steps,
             "advances": ANY,
             "stayed wary": steps,
             "lapses": (0, MOST_LAPSES),
-            "company surprises": (-1, MAX_TRACKS),
+            "company": (0, LARGE),
             "consulted goes_straight": (0, 1),
         },
         "tracks": {
@@ -106,7 +105,7 @@ def _columns(agent: Agent, kinds: int) -> dict[str, Bounds]:
             "matches": (0, LONGEST_MATCH),
             "runs": (NO_MATCH, LONGEST_MATCH),
             "cursors": (0, TRAIL - 1),
-            "unbroken is_equal": (0, 1),
+            "unbroken is_equal has_seen_wait": (0, 1),
             "recalled": (NO_MOVE, LAST_MOVE),
             "slots": (0, ROWS * MOVE_COUNT - 1),
             "boosts": (0, float(MOST_FACTOR)),
@@ -118,6 +117,7 @@ def _columns(agent: Agent, kinds: int) -> dict[str, Bounds]:
             "factors": (0, float(MOST_FACTOR)),
             "evidence": (0, LARGE),
             "likeness": (0, MOST_LIKENESS),
+            "upsets": (0, 2**62),
         },
         "q": {"values": (-LARGE, 0)},
         "streams": {"predictor avoider": ANY},
@@ -232,7 +232,7 @@ def _restore_tracks(agent: Agent, columns: dict[str, Array]) -> None:
     tracks = agent.tracks.movers[: state.count]
     tracks["runs"], tracks["recalled"] = NO_MATCH, NO_MOVE  # for tracks saved with no trail
     for name, column in columns.items():
-        tracks[name] = column
+        tracks[name][tuple(map(slice, column.shape))] = column  # an older model had fewer tables
     length, is_matched = tracks["length"][:, None], tracks["runs"] != NO_MATCH
     is_within = (
         (tracks["cursors"] < length) & (tracks["periods"] > 0) & (tracks["periods"] <= length)

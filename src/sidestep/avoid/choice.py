@@ -29,15 +29,14 @@ class Choice(Record):
     stayed: int  # steps for which it has been on its cell
     stalled: int  # steps since it last got nearer its goal than it had been
     setback: float  # the ground that it has lost since then
-    tried: Annotated[Array, np.int64, 32]  # a ring of its moves since, as cell * MOVE_COUNT + move
     advance_count: int  # the moves that have seemed to make progress, since it left a goal
-    advances: Annotated[Array, np.int64, 32]  # a ring of them, likewise
-    company: float  # the movers in sight, of late
-    surprises: float  # how many of their next moves it expected to guess wrongly
+    advances: Annotated[Array, np.int64, 32]  # a ring of them, as cell * MOVE_COUNT + move
+    company: float  # the movers that it has met of late
     lapses: int  # how often a mover that was to wait has not
     wary: int  # steps until it trusts one to wait again
     # The decision in hand.
     reliance: float  # on the network, from 0 to 1. The rest is on the search
+    trust: float  # the weight of the collisions that either foresees
     remote_risk: float  # the chance of one mover's move that it ignores
     horizon: int  # of the search, in steps
     depth: int  # of the survey, in moves
@@ -76,12 +75,11 @@ def note_progress(choice: Choice, costmap: Costmap, agent: TrackerState) -> None
 def _count_stall(choice: Choice, costmap: Costmap, agent: TrackerState, moved: bool) -> None:
     """Ground is counted a move at a time, so no change of goal or of costs ends a stall."""
     step = cell_at(costmap.state, agent.from_x, agent.from_y) * MOVE_COUNT + agent.told
-    choice.tried[choice.stalled % len(choice.tried)] = step
     choice.setback -= choice.gain if moved else 0.0
     choice.stalled += 1
     if choice.setback < -TIE:
         # A move loses at most 1, so a circuit can seem to gain. Its third lap is no progress.
-        if occurrences(choice.advances, choice.advance_count, step) < 2:
+        if _occurrences(choice.advances, choice.advance_count, step) < 2:
             choice.stalled = 0
         choice.advances[choice.advance_count % len(choice.advances)] = step
         choice.advance_count += 1
@@ -94,7 +92,7 @@ def end_stall(choice: Choice) -> None:
 
 
 @inline
-def occurrences(ring: Array, written: int, step: int) -> int:
+def _occurrences(ring: Array, written: int, step: int) -> int:
     count = 0
     for index in range(min(written, len(ring))):
         count += int(ring[index] == step)

@@ -9,27 +9,25 @@ from sidestep.jit.records import Record
 class Tuning(Record):
     patience: float
     least_price: float
-    remote_risk: float
     # The search
     horizon: int
-    futures: int
     work: int
     blur: float
     inertia: float
-    repetition: float
     # The learned value
-    smoothing: float
+    lately: float
     crowd: float
     erratic: float
-    steady: float
-    trust: float
+    reliance: float
+    least_trust: float
     route_bonus: float
     noise: float
     # Manners
     keep_right: float
     near: int
     grace: int
-    stuck: int
+    trespass: float
+    pause: float
     # Routes
     congestion: float
     contraflow: float

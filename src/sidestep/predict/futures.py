@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sidestep.core.cells import cell_at
+from sidestep.core.cells import cell_at, neighbour
 from sidestep.core.grid import DX, DY, MOVE_COUNT, NO_MOVE, REST
 from sidestep.core.random import draw_bits
 from sidestep.jit.kernels import Array, as_index, inline, kernel
@@ -12,8 +12,8 @@ from sidestep.predict.history import ABSOLUTE, RECALLS
 from sidestep.predict.motion_model import MotionModel, weigh_moves
 from sidestep.predict.recall import imagine
 from sidestep.predict.tracks import (
-    ANY_WAY,
     NOTHING,
+    STAND_OFF,
     Tracks,
     distance_to,
     leap_of,
@@ -111,7 +111,7 @@ def _predict_again(
     if track.presumed != NOTHING:
         if track.presumed_move != REST or step >= tracks.forecast.state.grace:
             for move in range(MOVE_COUNT):
-                walker.chances[move] = ANY_WAY if move == track.presumed_move != REST else 0.0
+                walker.chances[move] = STAND_OFF if move == track.presumed_move != REST else 0.0
         return
     weigh_moves(model, costmap, track, walker, as_index(walker.cell), tracks.state.mover_moves)
     for relative in range(MOVE_COUNT):
@@ -153,6 +153,16 @@ def _list_arrivals(
     """A fast mover arrives on every cell of its leap, as it may stop short. A wall stops it."""
     arrivals, count = tracks.forecast.arrivals[step, :], tracks.forecast.counts[step]
     origin, pace = as_index(walker.cell), walker.pace
+    if pace == 1 and count + MOVE_COUNT <= len(arrivals):
+        for move in range(tracks.state.mover_moves):  # each is written, and kept by counting it
+            cell, arrival = neighbour(costmap.state, origin, move), arrivals[np.uint64(count)]
+            arrival.origin = origin
+            arrival.cell = origin if costmap.flags[np.uint64(cell)] & WALL else cell
+            arrival.chance, arrival.future = walker.chances[move], future
+            arrival.move, arrival.in_passing = move, False
+            count += int(walker.chances[move] > least)
+        tracks.forecast.counts[step] = count
+        return
     for move in range(tracks.state.mover_moves):
         if walker.chances[move] <= least or count + pace > len(arrivals):
             continue

@@ -19,7 +19,7 @@ def note_movers(costmap: Costmap, tracks: Tracks) -> None:
         track = tracks.movers[index]
         if track.was_seen and track.unseen == 0:
             left = cell_at(state, track.from_x, track.from_y)
-            if track.move != NO_MOVE:
+            if track.move != NO_MOVE and not track.is_equal:  # an equal is no danger in a passage
                 note_move(costmap, left, track.move if track.stayed == 0 else REST)
             if track.stayed == 0 and costmap.traffic[left].stay:
                 end_stay(costmap, left)

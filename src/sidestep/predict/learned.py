@@ -17,6 +17,7 @@ from sidestep.predict.motion_model import (
     GROUND_ROW,
     HELD,
     NEAR_AGENT,
+    REMOTE,
     MotionModel,
     weigh_moves,
 )
@@ -78,6 +79,7 @@ def _learn(model: MotionModel, track: Track, options: int) -> None:
     made = RELATIVE[track.faced, track.move]
     if track.odds[made] == 0:  # the costmap was wrong, or this is the first diagonal move
         return
+    model.upsets += int(track.odds[made] < REMOTE)
     _learn_recalls(model, track, made, options)
     _learn_likeness(model, track, made, options)
     typical = np.float32(0)

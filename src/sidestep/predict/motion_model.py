@@ -12,7 +12,7 @@ import numpy as np
 from sidestep.core.cells import neighbour
 from sidestep.core.grid import FIRST_DIAGONAL, MOVE_COUNT, NO_MOVE, REST
 from sidestep.core.limits import MAX_KINDS
-from sidestep.jit.kernels import Array, dispatched, inline, kernel
+from sidestep.jit.kernels import Array, as_index, dispatched, inline, kernel
 from sidestep.jit.records import Record, Rows
 from sidestep.mapping.costmap import AGENT, ALL_FLAGS, BESIDE_AGENT, MOVER, WALL, Costmap
 from sidestep.predict.history import (
@@ -22,12 +22,10 @@ from sidestep.predict.history import (
     LONGEST_MEMORY,
     RECALLS,
     RELATIVE,
-    TO_LEFT,
-    TO_RIGHT,
     History,
 )
 from sidestep.predict.recall import LONGEST_MATCH, suggestion
-from sidestep.predict.tracks import Track, Tracks
+from sidestep.predict.tracks import TABLES, Track, Tracks
 
 # What stands on a move's target. By the last two it learns whether movers shun or seek the agent.
 CLEAR, WALLED, HELD, HELD_BY_AGENT, NEAR_AGENT = range(5)
@@ -39,11 +37,11 @@ GROUND = np.select(
 ).astype(np.uint8)
 OBSTACLE = np.array([CLEAR, WALLED, HELD, CLEAR, CLEAR])
 
+REMOTE = 0.01
 NEW, WALKING, RESTING = 0, 1, 2  # a mover's mode
 # Its phase: new, or four classes of leg length, or four of rest length.
 _STEPS = np.arange(LONGEST_MEMORY + 1)
-WALKING_PHASE = np.digitize(_STEPS, [1, 2, 3, 6])
-RESTING_PHASE = np.digitize(_STEPS, [1, 2, 4, 8]) + 4
+PHASES = np.array([np.digitize(_STEPS, [1, 2, 3, 6]), np.digitize(_STEPS, [1, 2, 4, 8]) + 4])
 
 # Each table's shape, and its first row.
 ROOM_SHAPE = (3, 3, 4)  # mode, what is ahead, how many other ways are shut
@@ -57,7 +55,9 @@ ROOM_ROW, PHASE_ROW, TURN_ROW, TRAFFIC_ROW, GROUND_ROW = (
 # GROUND_ROW weighs a move by what stands on its target. The rows after it weigh a recalled move.
 RECALL_SHAPE = (RECALLS, 2, 2)  # the recall, whether its match is unbroken, whether it is a rest
 RECALL_ROW = GROUND_ROW + 1
-ROWS = RECALL_ROW + int(np.prod(RECALL_SHAPE))
+RIVALS_SHAPE = (3, 3, 4)  # mode, this leg against the last, others beside the cell ahead or shut
+RIVALS_ROW = RECALL_ROW + int(np.prod(RECALL_SHAPE))
+ROWS = RIVALS_ROW + int(np.prod(RIVALS_SHAPE))
 RUN_COLUMN = np.digitize(np.arange(LONGEST_MATCH + 1), [1, 2, 3, 4, 6, 9, 14, 22])
 
 
@@ -65,10 +65,11 @@ class MotionModel(Record):
     factors: Annotated[Array, np.float32, MAX_KINDS, ROWS, MOVE_COUNT]  # [kind, row, relative move]
     evidence: Annotated[Array, np.float32, MAX_KINDS, ROWS, MOVE_COUNT]  # the Hessian's diagonal
     likeness: Annotated[Array, np.float64, MAX_KINDS]  # typical moves that each mover starts with
+    upsets: int  # how often a move has been made that was given only a REMOTE chance
     # The results of `weigh_moves`, for each relative move.
     chances: Annotated[Array, np.float32, MOVE_COUNT]
     grounds: Annotated[Array, np.uint8, MOVE_COUNT]
-    rows: Annotated[Array, np.uint16, 4]
+    rows: Annotated[Array, np.uint16, TABLES]
     recalled: Annotated[Array, np.int8, RECALLS]  # these two are as in `Track`
     slots: Annotated[Array, np.uint16, RECALLS]
     imagined: Annotated[Rows[History], 4]  # scratch: a mover's history after a move
@@ -101,41 +102,69 @@ def weigh_moves(
     model: MotionModel, costmap: Costmap, track: Track, history: History, cell: int, options: int
 ) -> None:
     """Fill the model's results for a mover, were it on `cell` with `history`."""
-    heading, grounds, factors = history.heading, model.grounds, model.factors[track.kind]
+    if options == FIRST_DIAGONAL:  # a count that the compiler knows lets it unroll every loop
+        _weigh(model, costmap, track, history, cell, as_index(FIRST_DIAGONAL))
+    else:
+        _weigh(model, costmap, track, history, cell, as_index(MOVE_COUNT))
+
+
+@inline
+def _weigh(
+    model: MotionModel, costmap: Costmap, track: Track, history: History, cell: int, options: int
+) -> None:
+    heading, factors = np.uint64(history.heading), model.factors[np.uint64(track.kind)]
+    grounds, chances = model.grounds, model.chances
     for relative in range(1, options):
-        move = ABSOLUTE[heading, relative]
-        target = neighbour(costmap.state, cell, move)
+        target = neighbour(costmap.state, cell, ABSOLUTE[heading, relative])
         grounds[relative] = GROUND[costmap.flags[np.uint64(target)]]
-    ahead, resting = OBSTACLE[grounds[AHEAD]], history.rested > 0
-    others = 0
-    for side in (TO_RIGHT, BACK, TO_LEFT):
-        others += int(OBSTACLE[grounds[side]] != CLEAR)
-    mode = RESTING if resting else WALKING if heading != REST else NEW
-    stage = RESTING_PHASE[history.rested] if resting else WALKING_PHASE[history.leg]
-    leg = int(history.leg >= history.last_leg) + int(history.leg > history.last_leg)
-    shut = int(ahead != CLEAR)
-    room = np.uint16(ROOM_ROW + (mode * 3 + ahead) * 4 + others)
-    phase = np.uint16(PHASE_ROW + stage * 2 + shut)
-    turn = np.uint16(TURN_ROW + ((history.turn * 2 + resting) * 2 + shut) * 3 + leg)
-    traffic = np.uint16(TRAFFIC_ROW + RELATIVE[heading, costmap.traffic[cell].last_move] * 2 + shut)
-    model.rows[0], model.rows[1], model.rows[2], model.rows[3] = room, phase, turn, traffic
+    room, phase, turn, traffic, rivals = _choose_rows(model, costmap, history, cell)
     for relative in range(options):
-        model.chances[relative] = (
-            (factors[room, relative] * factors[phase, relative])
+        chances[relative] = (
+            (factors[room, relative] * factors[phase, relative] * factors[rivals, relative])
             * (factors[turn, relative] * factors[traffic, relative])
             * (track.manner[relative] * factors[GROUND_ROW, grounds[relative]])
         )
     for recall in range(RECALLS):
         move = suggestion(track, history, recall)
-        model.recalled[recall] = RELATIVE[heading, move] if move < options else NO_MOVE
+        model.recalled[recall] = RELATIVE[heading, np.uint64(move)] if move < options else NO_MOVE
         if move < options:
             row = RECALL_ROW + (recall * 2 + track.unbroken[recall]) * 2 + (move == REST)
-            column = RUN_COLUMN[history.runs[recall]]
+            column = RUN_COLUMN[np.uint64(history.runs[recall])]
             model.slots[recall] = row * MOVE_COUNT + column
-            model.chances[model.recalled[recall]] *= factors[row, column]
+            chances[np.uint64(model.recalled[recall])] *= factors[row, np.uint64(column)]
     total = np.float32(0)
     for relative in range(options):
-        total += model.chances[relative]
+        total += chances[relative]
     scale = np.float32(1) / total
     for relative in range(MOVE_COUNT):
-        model.chances[relative] = model.chances[relative] * scale if relative < options else 0
+        chances[relative] = chances[relative] * scale if relative < options else np.float32(0)
+
+
+@inline
+def _choose_rows(
+    model: MotionModel, costmap: Costmap, history: History, cell: int
+) -> tuple[np.uint16, ...]:
+    """The row of each table that describes a mover's situation. Its grounds must be known."""
+    heading, grounds, resting = np.uint64(history.heading), model.grounds, history.rested > 0
+    ahead, others, rivals = OBSTACLE[grounds[AHEAD]], 0, 0
+    target = neighbour(costmap.state, cell, ABSOLUTE[heading, AHEAD])
+    shut = int(ahead != CLEAR)
+    for side in range(AHEAD, FIRST_DIAGONAL):
+        others += int(OBSTACLE[grounds[side]] != CLEAR) * (side != AHEAD)
+        beside = neighbour(costmap.state, target, ABSOLUTE[heading, side])
+        if side != BACK:  # beyond a wall there may be no cell
+            rivals += int(costmap.flags[np.uint64(cell if shut else beside)] & MOVER > 0)
+    mode = RESTING if resting else WALKING if history.heading != REST else NEW
+    stage = PHASES[int(resting), np.uint64(history.rested if resting else history.leg)]
+    leg = int(history.leg >= history.last_leg) + int(history.leg > history.last_leg)
+    last_move = RELATIVE[heading, np.uint64(costmap.traffic[np.uint64(cell)].last_move)]
+    rows = (
+        np.uint16(ROOM_ROW + (mode * 3 + ahead) * 4 + others),
+        np.uint16(PHASE_ROW + stage * 2 + shut),
+        np.uint16(TURN_ROW + ((history.turn * 2 + resting) * 2 + shut) * 3 + leg),
+        np.uint16(TRAFFIC_ROW + last_move * 2 + shut),
+        np.uint16(RIVALS_ROW + (mode * 3 + leg) * 4 + (3 if shut else min(rivals, 2))),
+    )
+    for table in range(TABLES):
+        model.rows[table] = rows[table]
+    return rows

@@ -12,6 +12,7 @@ from sidestep.predict.motion_model import (
     PHASE_ROW,
     PHASE_SHAPE,
     RECALL_ROW,
+    RIVALS_ROW,
     ROOM_ROW,
     ROOM_SHAPE,
     TURN_ROW,
@@ -45,6 +46,6 @@ def new_learned_model() -> MotionModel:
     room[:, WALKING, CLEAR, :, FIRST_DIAGONAL:] = 0.11
     phase[:, 1:5, 0, AHEAD] = [1, 2, 3, 5]
     phase[:, 5:, :, REST] = [[2], [4], [15], [100]]
-    model.factors[:, RECALL_ROW:] = _RECALLS
+    model.factors[:, RECALL_ROW:RIVALS_ROW] = _RECALLS
     model.evidence[:], model.likeness[:] = PRIOR_EVIDENCE, FIRST_LIKENESS
     return model

@@ -23,6 +23,7 @@ MAX_TRACKS = 512  # more than the cells within ATTENTION
 TRACK_MEMORY = 128  # steps for which a mover out of sight is remembered, if it has an id
 MATCHABLE = 2  # and if it has none
 HINTS = 1024
+TABLES = 5  # of the motion model, that each give a factor for a mover's situation
 # Data association, in negative log chances.
 NEWCOMER_COST = 8.0  # of a detection that continues no track
 MISSED_COST = 4.0
@@ -32,7 +33,7 @@ ODD_MOVE_CHANCE = 1e-3  # of a move that the predictor ruled out
 # For `avoid/deep/manners.py`: what the agent presumes of a mover, and whose turn it is.
 NOTHING, GOES, WAITS = range(3)
 BY_RULE, MOVER_FIRST, AGENT_FIRST = range(3)
-ANY_WAY = 0.1  # the chance that one whose turn it is takes any given cell
+STAND_OFF = 0.1  # of a collision: the worth of being in the way of an equal, which would stop
 
 
 class Track(Memory):
@@ -56,7 +57,7 @@ class Track(Memory):
     made: Annotated[Array, np.float32, MOVE_COUNT]  # how often it made each relative move
     expected: Annotated[Array, np.float32, MOVE_COUNT]  # how often a typical mover would have
     odds: Annotated[Array, np.float32, MOVE_COUNT]  # of each relative move, were it not announced
-    rows: Annotated[Array, np.uint16, 4]  # the model's rows that gave the odds
+    rows: Annotated[Array, np.uint16, TABLES]  # the model's rows that gave the odds
     grounds: Annotated[Array, np.uint8, MOVE_COUNT]  # what stood on each relative move's target
     faced: Int8  # its heading then
     recalled: Annotated[Array, np.int8, RECALLS]  # the relative move that each recall expected
@@ -64,6 +65,7 @@ class Track(Memory):
     boosts: Annotated[Array, np.float32, RECALLS]  # and that factor
     # How it stands with the agent.
     is_equal: bool  # it seems to keep the same conventions
+    has_seen_wait: bool  # the agent has rested near it, and so may be taken for an equal
     near_for: Int8  # steps for which it has been near
     turn_of: Int8
     presumed: Int8
@@ -239,7 +241,7 @@ def _open_track(tracks: Tracks, sighting: Sighting, anonymous: bool) -> int:
     track.id = tracks.state.serial if anonymous else sighting.id
     track.x = track.from_x = sighting.x
     track.y = track.from_y = sighting.y
-    track.was_seen = track.hit = False
+    track.was_seen = track.hit = track.has_seen_wait = False
     track.is_equal, track.near_for, track.turn_of, track.presumed = False, 0, BY_RULE, NOTHING
     track.move, track.unseen, track.stayed, track.pace = NO_MOVE, 0, 0, 0
     forget(track)

@@ -18,7 +18,7 @@ from sidestep.mapping.costmap import ALL_FLAGS, MOVER, WALL, Costmap, can_move
 from sidestep.predict.history import ABSOLUTE
 from sidestep.predict.motion_model import MotionModel, weigh_moves
 from sidestep.predict.recall import imagine
-from sidestep.predict.tracks import TrackerState, Tracks
+from sidestep.predict.tracks import NOTHING, TrackerState, Tracks
 
 MAX_PROSPECTS = 256
 MAX_LEVELS = 8  # movers in one search
@@ -69,7 +69,8 @@ def list_prospects(traps: Traps, model: MotionModel, costmap: Costmap, tracks: T
     for index in range(state.count):
         track = tracks.movers[index]
         dx, dy = track.x - state.x, track.y - state.y
-        if track.unseen or abs(dx) + abs(dy) > reach or traps.count + MOVE_COUNT > MAX_PROSPECTS:
+        is_idle = track.unseen > 0 or track.presumed != NOTHING  # an equal would not close a trap
+        if is_idle or abs(dx) + abs(dy) > reach or traps.count + MOVE_COUNT > MAX_PROSPECTS:
             continue
         home = cell_at(costmap.state, track.x, track.y)
         announces = track.intent != NO_MOVE and track.chances[track.intent] == 1

@@ -36,8 +36,8 @@ SOFT_MAPS = {
     "warehouse": (0.2, 0.06, 0.2),
 }
 MEETING_MAPS = {"corridor": 0.45, "rooms": 0.2, "maze": 0.15, "scattered": 0.15, "arena": 0.05}
-OPEN_HABITS = {"random": 0.42, "steady": 0.28, "errands": 0.05, "mixture": 0.07, "dwelling": 0.05}
-OPEN_HABITS |= {"patrols": 0.05, "circling": 0.04, "lanes": 0.04}
+OPEN_HABITS = {"random": 0.32, "steady": 0.25, "errands": 0.07, "mixture": 0.06, "dwelling": 0.04}
+OPEN_HABITS |= {"patrols": 0.11, "circling": 0.11, "lanes": 0.04}
 WALLED_HABITS = {"errands": 0.6, "steady": 0.14, "dwelling": 0.1, "mixture": 0.07}
 WALLED_HABITS |= {"random": 0.05, "patrols": 0.04}
 

@@ -18,7 +18,7 @@ TURNS = {"strict": 20, "soft": 10}  # in an epoch
 TURNS_KEPT, REUSE = 4, 2  # each sample is fitted about twice, among those of a few turns
 SELF_PLAY_SHARE = 0.16  # under `strict`; otherwise it is all self-play
 OWN_SHARE = 0.75  # of the worlds, for a user's own. The rest keep the value sensible elsewhere
-FIRST_RATE, TUNING_RATE, LAST_RATE = 1e-3, 1e-4, 1e-5
+FIRST_RATE, TUNING_RATE, LAST_RATE = 1e-3, 2e-4, 1e-5
 FIRST_DISCOUNT = 0.93  # a long horizon from the start diverges
 LAST_DISCOUNT = {"strict": 0.99, "soft": 0.97}  # under `strict`, distance discounts as well
 

@@ -1,29 +1,32 @@
-"""Conventions by which two navigators pass without a word, as each works out the same answer.
+"""Conventions by which navigators pass without a word, as each works out the same answer.
 
-They keep right. Where both want one cell, one has right of way and the other waits. A mover is
-trusted to wait only once it has behaved like an equal, and not for a while after one has failed to.
+They keep right. Where two could take one cell, one has right of way, and the other leaves the cell
+alone. To count on that is a risk, so a mover is trusted only once each has stopped for the other.
 """
+
+import math
 
 from sidestep.avoid.choice import Choice
 from sidestep.core.cells import cell_at
 from sidestep.core.grid import DX, DY, MOVE_COUNT, NO_MOVE, OPPOSITE, REST
+from sidestep.core.sight import move_between
 from sidestep.jit.kernels import Array, inline, kernel
 from sidestep.mapping.costmap import WALL, Costmap, can_move
-from sidestep.predict.recall import BY_MOVES, GAP
+from sidestep.predict.recall import BY_MOVES, BY_PLACE, GAP
 from sidestep.predict.tracks import (
     AGENT_FIRST,
-    ANY_WAY,
     BY_RULE,
     GOES,
     MOVER_FIRST,
     NOTHING,
+    STAND_OFF,
     WAITS,
     Track,
     TrackerState,
     Tracks,
 )
 
-MOST_LAPSES = 8
+MOST_LAPSES = 4
 
 
 @inline
@@ -44,33 +47,45 @@ def keep_right(choice: Choice, tracks: Tracks, costs: Array) -> None:
 
 
 @kernel
-def give_way(choice: Choice, costmap: Costmap, tracks: Tracks) -> None:
-    """In a stand-off, presume that whoever has right of way goes, and that the other waits."""
+def give_way(choice: Choice, costmap: Costmap, tracks: Tracks, costs: Array) -> None:
+    """Add to the cost of each move that breaks a convention, and presume that equals keep them."""
     agent, tuning = tracks.state, choice.tuning
     choice.wary = max(choice.wary - 1, 0)
+    in_crowd = choice.company > 2 * tuning.crowd or choice.horizon == 0
     for track in tracks.movers[: agent.count]:
         if track.presumed == WAITS and track.unseen == 0 and _has_intruded(costmap, agent, track):
             track.is_equal, choice.lapses = False, min(choice.lapses + 1, MOST_LAPSES)
-            choice.wary = 4**choice.lapses
+            choice.wary = 8**choice.lapses
         track.presumed, gap = NOTHING, _gap(costmap, track.x - agent.x, track.y - agent.y)
-        if track.unseen or gap > tuning.near or track.intent != NO_MOVE or choice.reliance > 0.5:
+        if gap > tuning.near + 2:  # they have parted
+            track.turn_of, track.has_seen_wait = BY_RULE, False
+        if track.unseen or gap > tuning.near or track.intent != NO_MOVE or in_crowd:
             track.near_for = 0
-            track.turn_of = BY_RULE if gap > tuning.near + 2 else track.turn_of
-            continue
-        track.near_for = min(track.near_for + 1, 100)
-        its_turn = _has_right_of_way(choice, costmap, agent, track, gap)
-        is_routine = track.periods[BY_MOVES] > 1 and track.runs[BY_MOVES] > track.rested + 2
-        may_be_waiting = choice.stalled > 0 and not is_routine
-        if track.stayed > 2 * tuning.stuck:  # it is parked
-            track.is_equal = False
-        elif may_be_waiting and not track.is_equal:
-            track.is_equal = _behaves_as_an_equal(choice, agent, track, gap)
-        if track.is_equal and (its_turn or (choice.wary == 0 and not track.hit)):
-            _presume(choice, costmap, agent, track, its_turn)
-        elif its_turn and may_be_waiting and 0 < track.rested <= tuning.grace and gap <= 2:
-            # Otherwise each would take the other for parked at the same moment, and both would go.
-            _presume(choice, costmap, agent, track, its_turn)
-            track.presumed_move = REST
+        else:
+            _meet(choice, costmap, tracks, track, gap, costs)
+
+
+@inline
+def _meet(
+    choice: Choice, costmap: Costmap, tracks: Tracks, track: Track, gap: int, costs: Array
+) -> None:
+    agent, tuning = tracks.state, choice.tuning
+    track.near_for = min(track.near_for + 1, 100)
+    track.has_seen_wait |= choice.stayed > 0
+    its_turn = _has_right_of_way(choice, costmap, agent, track, gap)
+    is_routine = track.periods[BY_MOVES] > 1 and track.runs[BY_MOVES] > track.rested + 2
+    is_routine |= track.runs[BY_PLACE] > track.rested + 2
+    is_parked = track.stayed > tuning.grace * (1 if track.heading == REST else 3)
+    if is_parked:
+        track.is_equal = False
+    elif not (is_routine or track.is_equal):
+        track.is_equal = _has_stopped_short(tracks, track)
+    if its_turn and (track.is_equal or not (is_routine or is_parked)):
+        _leave_room(choice, costmap, agent, track, costs)
+    if track.is_equal and choice.wary == 0 and not track.hit:
+        _presume(choice, agent, track, its_turn, costs)
+    elif not is_routine and _both_dodged(choice, costmap, agent, track):
+        costs[REST] -= tuning.pause  # an equal will stop too, and so each will know the other
 
 
 @inline
@@ -95,7 +110,7 @@ def _has_right_of_way(
     by_rule = _rank(costmap, track.x, track.y) < _rank(costmap, agent.x, agent.y)
     its_turn = by_rule if track.turn_of == BY_RULE else track.turn_of == MOVER_FIRST
     still = min(choice.stayed, track.stayed, track.near_for - 1)
-    if gap == 1 and still > 0 and still % choice.tuning.grace == 0:
+    if gap <= 2 and still > 0 and still % choice.tuning.grace == 0:
         its_turn = not its_turn
         track.turn_of = MOVER_FIRST if its_turn else AGENT_FIRST
     return its_turn
@@ -111,33 +126,62 @@ def _rank(costmap: Costmap, x: int, y: int) -> int:
 
 
 @inline
-def _behaves_as_an_equal(choice: Choice, agent: TrackerState, track: Track, gap: int) -> bool:
-    """It both strides and rests, and it stopped on meeting the agent or is stuck with it."""
-    strides = rests = False
+def _has_stopped_short(tracks: Tracks, track: Track) -> bool:
+    """It has just come to rest with nobody beside it, though it can take one step after another."""
+    if not 0 < track.rested <= 2:
+        return False
+    for other in tracks.movers[: tracks.state.count]:
+        now = abs(other.x - track.x) + abs(other.y - track.y)
+        before = abs(other.from_x - track.x) + abs(other.from_y - track.y)
+        if other.unseen == 0 and (now == 1 or before == 1):
+            return False
     for index in range(1, track.length):
         earlier, later = track.moves[index - 1], track.moves[index]
-        strides |= min(earlier, later) > REST and max(earlier, later) < GAP
-        rests |= later == REST
-    toward = (agent.x - track.x) * DX[track.heading] + (agent.y - track.y) * DY[track.heading]
-    has_stopped = toward >= 0 and track.rested > 0 and gap < choice.tuning.near
-    is_stuck = min(track.near_for, choice.stalled) >= choice.tuning.stuck
-    return bool(strides and rests and (has_stopped or is_stuck))
+        if min(earlier, later) > REST and max(earlier, later) < GAP:
+            return True
+    return False
+
+
+@inline
+def _both_dodged(choice: Choice, costmap: Costmap, agent: TrackerState, track: Track) -> bool:
+    before = _gap(costmap, track.from_x - agent.from_x, track.from_y - agent.from_y)
+    has_turned = track.leg == 1 and track.rested == 0 and track.runs[BY_PLACE] < 2
+    return bool(agent.told > REST and choice.stalled > 0 and before <= 2 and has_turned)
+
+
+@inline
+def _leave_room(
+    choice: Choice, costmap: Costmap, agent: TrackerState, track: Track, costs: Array
+) -> None:
+    """Keep off the cells that a mover could take. Any mover can foresee a walk straight on."""
+    cell = cell_at(costmap.state, track.x, track.y)
+    for move in range(1, costmap.state.moves + 1):
+        theirs = move_between(agent.x + DX[move] - track.x, agent.y + DY[move] - track.y)
+        is_open = REST < theirs <= costmap.state.moves and can_move(costmap, cell, theirs)
+        if is_open and (track.has_seen_wait or move != agent.told):
+            costs[move] += choice.tuning.trespass * choice.collision_price
 
 
 @inline
 def _presume(
-    choice: Choice, costmap: Costmap, agent: TrackerState, track: Track, its_turn: bool
+    choice: Choice, agent: TrackerState, track: Track, its_turn: bool, costs: Array
 ) -> None:
-    """One that goes may take any cell. If it stands straight ahead, it wants to come this way."""
-    dx, dy, routed = track.x - agent.x, track.y - agent.y, max(choice.survey.route_move, REST)
+    """An equal waits its turn. If it has the turn, and stands ahead, it wants to come this way."""
+    tuning, routed = choice.tuning, max(choice.survey.route_move, REST)
+    dx, dy = track.x - agent.x, track.y - agent.y
     is_ahead = dx * DY[routed] == dy * DX[routed] and dx * DX[routed] + dy * DY[routed] > 0
-    if its_turn and not is_ahead and track.stayed == 0:  # it is going by, as predicted
-        return
-    track.presumed = GOES if its_turn else WAITS
-    track.presumed_move = OPPOSITE[routed] if its_turn and is_ahead else REST
-    cell, left = cell_at(costmap.state, track.x, track.y), 1.0
-    for move in range(MOVE_COUNT):
-        is_open = its_turn and move <= costmap.state.moves and can_move(costmap, cell, move)
-        track.chances[move] = ANY_WAY if is_open else 0.0
-        left -= track.chances[move]
-    track.chances[track.presumed_move] += left
+    toward, coming = move_between(dx, dy), OPPOSITE[routed]
+    if toward > REST and choice.survey.regrets[toward] < math.inf:  # neither steps on the other
+        if track.stayed > 0:  # it is waiting for the agent's cell, even if that is the goal
+            is_ahead, coming = True, OPPOSITE[toward]
+        if its_turn:
+            costs[REST] += STAND_OFF * choice.collision_price if is_ahead else tuning.pause
+        costs[toward] += tuning.trespass * choice.collision_price
+        track.chances[REST] += track.chances[OPPOSITE[toward]]
+        track.chances[OPPOSITE[toward]] = 0
+    is_going_by = track.stayed == 0 and not is_ahead
+    if (its_turn and not is_going_by) or (track.has_seen_wait and not its_turn):
+        track.presumed = GOES if its_turn else WAITS
+        track.presumed_move = coming if its_turn and is_ahead else REST
+        for move in range(MOVE_COUNT):
+            track.chances[move] = move == REST

@@ -9,21 +9,29 @@ from typing import Annotated
 
 import numpy as np
 
-from sidestep.avoid.choice import Choice, gain_of, occurrences
+from sidestep.avoid.choice import Choice, gain_of
 from sidestep.avoid.deep.features import Scene, add_input, describe_move, set_scene
 from sidestep.avoid.deep.inputs import FORCED, IN_TURN, RISK
-from sidestep.avoid.deep.lookahead import MAX_FUTURES, Lookahead, danger, look_ahead
+from sidestep.avoid.deep.lookahead import (
+    FUTURES,
+    Lookahead,
+    danger,
+    drop_walled_off,
+    is_route_clear,
+    look_ahead,
+)
 from sidestep.avoid.deep.manners import give_way, keep_right
 from sidestep.avoid.deep.network import Activations, Network, Sparse, evaluate
 from sidestep.core.cells import cell_at
-from sidestep.core.grid import FIRST_DIAGONAL, MOVE_COUNT, NO_MOVE, OPPOSITE, REST, UP
+from sidestep.core.grid import FIRST_DIAGONAL, MOVE_COUNT, NO_MOVE, REST, UP
 from sidestep.core.random import Stream, draw_uniform
-from sidestep.jit.kernels import Array, inline, kernel
+from sidestep.jit.kernels import Array, as_index, inline, kernel
 from sidestep.jit.records import Record, Rows
 from sidestep.mapping.costmap import Costmap
 from sidestep.planning.survey import CENTRE, SPOT_STEP
 from sidestep.predict.futures import draw_futures, list_next_moves
-from sidestep.predict.motion_model import MotionModel
+from sidestep.predict.motion_model import REMOTE, MotionModel
+from sidestep.predict.onward import foresee
 from sidestep.predict.risk import assess_risks
 from sidestep.predict.tracks import ATTENTION, TrackerState, Tracks
 from sidestep.predict.traps import Traps, forced_risk, list_prospects
@@ -67,11 +75,13 @@ def appraise_moves(
     tracks: Tracks,
 ) -> None:
     """Fill in `policy.costs`, and the figures that they are made of."""
-    give_way(choice, costmap, tracks)
-    assess_risks(costmap, tracks, policy.system == STRICT, policy.risks)
-    price, survey, resting = _collision_price(choice), choice.survey, 0.0
     for move in range(MOVE_COUNT):
         policy.searched[move] = 0
+    # Remote chances are only the model's doubt, which no wait would end, until they come true.
+    choice.remote_risk = REMOTE / (1 + model.upsets)
+    give_way(choice, costmap, tracks, policy.searched)
+    assess_risks(costmap, tracks, policy.system == STRICT, policy.risks)
+    price, survey, resting = _collision_price(choice), choice.survey, 0.0
     if choice.horizon > 0:
         _search(policy, search, choice, model, costmap, tracks)
     if policy.system != STRICT:
@@ -103,19 +113,43 @@ def _search(
 ) -> None:
     """The same lots are drawn at every step, so that chance alone never changes its mind."""
     tuning, forecast = choice.tuning, tracks.forecast.state
-    forecast.futures, forecast.grace = tuning.futures, tuning.grace - 1
-    for track in tracks.movers[: tracks.state.count]:
-        if track.intent != NO_MOVE:  # a future then holds only one of its moves at each step
-            forecast.futures = MAX_FUTURES
+    forecast.futures, forecast.grace = FUTURES, tuning.grace - 1
     list_next_moves(costmap, tracks, ATTENTION)
+    drop_walled_off(choice, costmap, tracks)
     draw_futures(model, costmap, tracks, choice.horizon, 0)
-    look_ahead(search, choice, costmap, tracks, _collision_price(choice))
     keep_right(choice, tracks, policy.searched)
+    is_alone = choice.reliance == 0  # neither the network nor manners may choose another move
     for move in range(MOVE_COUNT):
-        inertia = tuning.inertia if move == REST or move == choice.survey.route_move else 0.0
-        repeats = tuning.repetition * _reversals(choice, costmap, tracks.state, move)
-        follows = policy.searched[move] + search.means[CENTRE + SPOT_STEP[move]] + repeats - inertia
-        policy.searched[move] = (1 - choice.reliance) * follows
+        is_alone &= policy.searched[move] == 0
+    is_needed = not (is_alone and is_route_clear(choice, costmap, tracks))
+    if is_needed:
+        look_ahead(search, choice, costmap, tracks, choice.trust * _collision_price(choice))
+        if choice.reliance == 0:
+            _count_traps(policy, search, choice, model, costmap, tracks)
+    for move in range(MOVE_COUNT):
+        follows = policy.searched[move] + is_needed * search.means[CENTRE + SPOT_STEP[move]]
+        follows -= tuning.inertia if move == REST or move == choice.survey.route_move else 0.0
+        policy.searched[move] = (1 - choice.reliance**2) * follows  # see `reliance.py`
+
+
+@inline
+def _count_traps(
+    policy: Policy,
+    search: Lookahead,
+    choice: Choice,
+    model: MotionModel,
+    costmap: Costmap,
+    tracks: Tracks,
+) -> None:
+    """A few futures can miss a trap in the step after next, but that one can be worked out."""
+    foresee(model, costmap, tracks, as_index(ATTENTION))
+    list_prospects(policy.traps, model, costmap, tracks)
+    for move in range(costmap.state.moves + 1):
+        spot = CENTRE + SPOT_STEP[move]
+        if choice.survey.regrets[move] < math.inf and choice.survey.costs[spot] > 0:
+            forced = forced_risk(policy.traps, costmap, tracks.state, move)
+            least = danger(forced, _collision_price(choice), choice.remote_risk)
+            search.means[spot] = max(search.means[spot], least)
 
 
 @inline
@@ -175,7 +209,7 @@ def _most_promising(costs: Array, appraised: int) -> int:
 @inline
 def _cost_to_come(policy: Policy, choice: Choice, move: int, price: float) -> float:
     delay, collisions = outlook(policy, move)
-    return float(price * (policy.forced[move] + choice.tuning.trust * collisions) + delay)
+    return float(price * (policy.forced[move] + choice.trust * collisions) + delay)
 
 
 @inline
@@ -201,15 +235,6 @@ def _foresee_move(
 
 
 @inline
-def _reversals(choice: Choice, costmap: Costmap, agent: TrackerState, move: int) -> int:
-    """If a move would undo the last, how often it has been made since the agent made progress."""
-    if agent.told <= REST or move != OPPOSITE[agent.told]:
-        return 0
-    step = cell_at(costmap.state, agent.x, agent.y) * MOVE_COUNT + move
-    return occurrences(choice.tried, choice.stalled, step)
-
-
-@inline
 def outlook(policy: Policy, move: int) -> tuple[float, float]:
     """The delay and the collisions that the network expects after a move, as they count now."""
     weight = policy.weights[move]
@@ -227,12 +252,12 @@ def _collision_price(choice: Choice) -> float:
 @inline
 def _noise(policy: Policy, choice: Choice) -> float:
     stalled = choice.tuning.noise * min(choice.stalled / choice.tuning.patience, 1.0)
-    return float(policy.noise + choice.reliance * stalled)
+    return float(policy.noise + (choice.horizon == 0) * stalled)
 
 
 @inline
 def value_moves(policy: Policy, choice: Choice, stream: Stream) -> None:
-    """Gumbel noise makes the best move a softmax draw, which loosens jams in a crowd."""
+    """Gumbel noise makes the best move a softmax draw."""
     noise = _noise(policy, choice)
     for move in range(MOVE_COUNT):
         choice.values[move] = -policy.costs[move]

@@ -1,14 +1,16 @@
 """How far to rely on the search, and how far on the learned value.
 
-The search is right about movers that can be foreseen, and about a few that cannot. In an erratic
-crowd its futures are too few to show the rare traps, and the network, which has met millions,
-judges better and sooner.
+Among a few movers the search is right. In a crowd its futures are too few and too short, and show
+nobody who has yet to come into sight. The network has met all that, but cannot follow a routine.
+They err in different ways, so a blend is better than either. The search's weight is 1 less the
+square of the network's, since each adds something that the other lacks.
 """
 
 from sidestep.avoid.choice import Choice
 from sidestep.avoid.deep.inputs import SLOPE_DEPTH
-from sidestep.core.grid import MOVE_COUNT, NO_MOVE
+from sidestep.core.grid import MOVE_COUNT, REST
 from sidestep.jit.kernels import inline
+from sidestep.mapping.stays import LEAST_STAY
 from sidestep.planning.survey import MAX_DEPTH
 from sidestep.predict.tracks import Tracks
 
@@ -16,24 +18,20 @@ from sidestep.predict.tracks import Tracks
 @inline
 def share_the_work(choice: Choice, tracks: Tracks) -> None:
     """Set `choice.reliance` on the network, the search's `horizon`, and the survey's `depth`."""
-    tuning, surprises, count = choice.tuning, 0.0, 0
+    tuning, in_sight, astir, newcomers, foreseen = choice.tuning, 0, 0, 0, 0.0
     for track in tracks.movers[: tracks.state.count]:
         if track.unseen == 0:
-            surprises, count = surprises + 1, count + 1
-            for move in range(MOVE_COUNT):  # less the chance that a guess by lot is right
-                chance = track.chances[move] if track.intent == NO_MOVE else track.odds[move]
-                surprises -= chance * chance
-    choice.surprises += tuning.smoothing * (surprises - choice.surprises)
-    choice.company += tuning.smoothing * (count - choice.company)
-    crowded = _ramp(choice.company + choice.surprises, tuning.crowd, 1.5 * tuning.crowd)
-    erratic = _ramp(choice.surprises / max(choice.company, 1.0), tuning.steady, tuning.erratic)
-    choice.reliance = crowded * erratic if tuning.horizon else 1.0
-    choice.remote_risk = tuning.remote_risk * (1 - crowded)  # in a crowd they add up
-    affordable = max(tuning.work // max(count, 1), SLOPE_DEPTH)
+            has_moved, in_sight = track.heading != REST, in_sight + 1
+            astir += int(has_moved and track.stayed < LEAST_STAY)
+            newcomers += int(track.leg == 1 and track.last_leg == 0 and track.rested == 0)
+            for move in range(MOVE_COUNT):  # the chance that a guess by lot is right
+                foreseen += track.chances[move] ** 2
+    choice.company = max(choice.company * (1 - 1 / tuning.lately) + newcomers, astir)
+    crowded = min(max(2 * (choice.company / tuning.crowd - 1), 0.0), 1.0)
+    is_erratic = foreseen < tuning.erratic * in_sight
+    choice.reliance = crowded * (1.0 if is_erratic else tuning.reliance) if tuning.horizon else 1.0
+    # In a dense crowd every step has a risk of its own, so to wait for a safer time gains less.
+    choice.trust = min(max(tuning.crowd / max(in_sight, 1), tuning.least_trust), 1.0)
+    affordable = max(tuning.work // max(in_sight, 1), SLOPE_DEPTH)
     choice.horizon = 0 if choice.reliance == 1 else min(affordable, tuning.horizon)
     choice.depth = min(max(choice.horizon, SLOPE_DEPTH), MAX_DEPTH)
-
-
-@inline
-def _ramp(value: float, low: float, high: float) -> float:
-    return min(max((value - low) / (high - low), 0.0), 1.0)
