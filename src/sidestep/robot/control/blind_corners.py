@@ -11,7 +11,7 @@ from sidestep.jit.kernels import Array, inline, kernel
 from sidestep.robot.constants import CREEP, RAYS, STRIDE, WALKING_PACE
 from sidestep.robot.control.motion import approach_speed, reaction_time
 from sidestep.robot.control.situation import Situation
-from sidestep.robot.mapping.clearance import clearance_at
+from sidestep.robot.mapping.clearance import clearance_at, free_share
 from sidestep.robot.mapping.floor import OPAQUE, Floor, flags_at
 
 PITCH = math.pi / RAYS
@@ -23,34 +23,37 @@ def corner_speed(
 ) -> tuple[float, int]:
     """The speed limit on a path of `(x, y)` rows, and the row of `places` that sets it.
 
-    `places` are the worst hiding places of the last calls, and this call's is put first. An earlier
-    one still counts if something has appeared there, as someone who steps out hides the corner.
+    `places` has `(x, y, limit)` for the worst hiding place of each recent call, and this call's is
+    put first. An earlier one still counts if someone may have stepped out, and hidden the corner.
     """
     for row in range(len(places) - 1, 0, -1):
-        places[row, 0], places[row, 1] = places[row - 1, 0], places[row - 1, 1]
-    places[0, 0], places[0, 1] = _worst_hiding_place(now, floor, path)
-    slowest, worst = math.inf, 0
+        for column in range(3):
+            places[row, column] = places[row - 1, column]
+    places[0, 2], places[0, 0], places[0, 1] = _worst_hiding_place(now, floor, path)
+    slowest, worst = places[0, 2], 0
     calls = math.ceil(reaction_time(now.model) / now.model.period) + 2  # two to see them walk
-    for row in range(min(calls, len(places))):
-        x, y = places[row, 0], places[row, 1]
-        speed = _passing_speed(now, path, x, y)
-        if speed < slowest and (row == 0 or _is_occupied(now, floor, forecast, x, y)):
+    for row in range(1, min(calls, len(places))):
+        x, y, speed = places[row, 0], places[row, 1], math.inf
+        if _is_anyone_near(forecast, x, y):  # a swerve is no reason to speed up across their way
+            speed = min(_passing_speed(now, path, x, y), places[row, 2])
+        elif clearance_at(floor, x, y) < now.person_radius:  # at first they look like a wall
+            speed = _passing_speed(now, path, x, y)
+        if speed < slowest:
             slowest, worst = speed, row
     return slowest, worst
 
 
 @inline
-def _is_occupied(now: Situation, floor: Floor, forecast: Array, x: float, y: float) -> bool:
-    """At first they look like a wall, and then like someone who may be standing."""
+def _is_anyone_near(forecast: Array, x: float, y: float) -> bool:
     for person in range(len(forecast)):
         if math.hypot(forecast[person, 0, 0] - x, forecast[person, 0, 1] - y) < STRIDE:
             return True
-    return clearance_at(floor, x, y) < now.person_radius
+    return False
 
 
 @inline
-def _worst_hiding_place(now: Situation, floor: Floor, path: Array) -> tuple[float, float]:
-    """NaN if there is none."""
+def _worst_hiding_place(now: Situation, floor: Floor, path: Array) -> tuple[float, float, float]:
+    """Its speed limit, and its x and y, which are NaN if there is none."""
     model, radius = now.model, max(now.person_radius, floor.state.spacing)
     stopping = reaction_time(model) + model.top[0] / model.accel[0]
     reach = (model.top[0] / 2 + WALKING_PACE) * stopping + now.footprint.radius + 4 * radius
@@ -61,12 +64,12 @@ def _worst_hiding_place(now: Situation, floor: Floor, path: Array) -> tuple[floa
         if abs(sight - last) > 2 * radius:
             side = 1.0 if sight < last else -1.0  # of the longer ray, on which the wall is
             angle = first + (ray - (side > 0)) * PITCH
-            is_hidden, x, y = _hiding_place(now, floor, angle, side, min(sight, last), radius)
+            is_hidden, x, y = _hiding_place(now, floor, path, angle, side, min(sight, last))
             speed = _passing_speed(now, path, x, y) if is_hidden else math.inf
             if speed < slowest[0]:
                 slowest = speed, x, y
         last = sight
-    return slowest[1], slowest[2]
+    return slowest
 
 
 @inline
@@ -97,17 +100,22 @@ def _sight(now: Situation, floor: Floor, angle: float, reach: float) -> float:
 
 @inline
 def _hiding_place(
-    now: Situation, floor: Floor, angle: float, side: float, corner: float, radius: float
+    now: Situation, floor: Floor, path: Array, angle: float, side: float, corner: float
 ) -> tuple[bool, float, float]:
-    """Whether a person fits behind the corner that a ray grazes, and can step out. And where."""
-    dx, dy = math.cos(angle), math.sin(angle)
+    """Whether a person fits behind the corner that a ray grazes, and can step into the path.
+
+    Also says where. Someone who must first walk round another wall is seen in good time.
+    """
+    dx, dy, radius = math.cos(angle), math.sin(angle), max(now.person_radius, floor.state.spacing)
     for radii in range(2, 5):  # a little past the corner, or a body or two
         distance = corner + radii * radius
         exit_x, exit_y = now.x + distance * dx, now.y + distance * dy
         if clearance_at(floor, exit_x, exit_y) < radius:
             break
         x, y = exit_x - side * radius * dy, exit_y + side * radius * dx
-        if clearance_at(floor, x, y) >= radius:
+        _, to_x, to_y = _project(path, x, y)
+        is_open = free_share(floor, x, y, to_x, to_y, floor.state.spacing) == 1
+        if is_open and clearance_at(floor, x, y) >= radius:
             far_side = angle + side * 2 * math.atan2(radius, distance)
             return _sight(now, floor, far_side, distance) < distance, x, y
     return False, 0.0, 0.0
@@ -116,10 +124,10 @@ def _hiding_place(
 @kernel
 def _passing_speed(now: Situation, path: Array, x: float, y: float) -> float:
     model, creep = now.model, max(CREEP, now.model.deadband[0])
-    along, aside = _project(path, x, y)
+    along, to_x, to_y = _project(path, x, y)
     if along == 0:
         return math.inf  # it is already past, or there is no such place
-    aside -= now.footprint.half_width + now.person_radius
+    aside = math.hypot(to_x, to_y) - now.footprint.half_width - now.person_radius
     along -= now.footprint.radius + now.person_radius
     # On average they step into sight half a cycle before the next scan is taken.
     reaction = model.period / 2 + now.latency + reaction_time(model)
@@ -127,10 +135,10 @@ def _passing_speed(now: Situation, path: Array, x: float, y: float) -> float:
     return float(max(before_them, approach_speed(model, along, creep, reaction)))
 
 
-@inline
-def _project(path: Array, x: float, y: float) -> tuple[float, float]:
-    """How far along a path its nearest point to `(x, y)` is, and how near."""
-    along, least, length = 0.0, math.inf, 0.0
+@kernel
+def _project(path: Array, x: float, y: float) -> tuple[float, float, float]:
+    """How far along a path its nearest point to `(x, y)` is, and the offset to that point."""
+    along, least, length, to_x, to_y = 0.0, math.inf, 0.0, 0.0, 0.0
     for row in range(len(path) - 1):
         dx, dy = path[row + 1, 0] - path[row, 0], path[row + 1, 1] - path[row, 1]
         off_x, off_y, span = x - path[row, 0], y - path[row, 1], math.sqrt(dx**2 + dy**2)
@@ -138,5 +146,6 @@ def _project(path: Array, x: float, y: float) -> tuple[float, float]:
         distance = math.sqrt((off_x - share * dx) ** 2 + (off_y - share * dy) ** 2)
         if distance < least:
             along, least = length + share * span, distance
+            to_x, to_y = share * dx - off_x, share * dy - off_y
         length += span
-    return along, least
+    return along, to_x, to_y

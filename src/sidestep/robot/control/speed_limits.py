@@ -37,7 +37,7 @@ class SpeedLimits:
         self.begin()
 
     def begin(self) -> None:
-        self._hiding_places = np.full((MAX_HIDING_PLACES, 2), np.nan)
+        self._hiding_places = np.full((MAX_HIDING_PLACES, 3), np.nan)
 
     def along(self, path: Array, now: Situation, floor: Floor, forecast: Array) -> Slowing:
         """The limit for a robot that is about to drive a path of `(x, y)` rows."""
@@ -51,7 +51,7 @@ class SpeedLimits:
             limits.append(Slowing(ahead, "a slow zone"))
         if floor.state.walled and now.caution > 0:
             speed, row = corner_speed(now, floor, path, forecast, self._hiding_places)
-            x, y = self._hiding_places[row]
+            x, y, _ = self._hiding_places[row]
             limits.append(Slowing(speed, f"a blind corner at ({x:.1f}, {y:.1f})"))
         gaps = np.hypot(*(forecast[:, 0, :2] - path[0]).T) - forecast[:, 0, 3]
         if now.caution > 0 and gaps.min(initial=math.inf) < now.footprint.half_width + SWAY:
