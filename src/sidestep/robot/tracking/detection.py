@@ -13,7 +13,6 @@ from sidestep.jit.records import Record, Rows
 from sidestep.robot.constants import (
     CLAIM,
     CROSSING_TIME,
-    JUMP,
     KEPT_SWEEPS,
     LIMB,
     NEAR_FUTURE,
@@ -26,7 +25,7 @@ from sidestep.robot.constants import (
     WIDEST,
 )
 from sidestep.robot.mapping.evidence import clear_wake, is_fixed
-from sidestep.robot.mapping.floor import Floor, cell_under, to_lattice
+from sidestep.robot.mapping.floor import TILE, Floor, cell_under, to_lattice
 from sidestep.robot.mapping.sweep import (
     Return,
     Sweep,
@@ -78,7 +77,7 @@ def find_movers(
     `people` are detections that the caller has made. They are not walls, and are not found again.
     """
     for index in range(len(returns)):
-        returns[index].is_fixed = _is_by_a_wall(floor, returns[index], 1)
+        returns[index].is_fixed = _is_by_a_wall(floor, returns[index], LIMB / 2)
     first, search.leg = 0, -1
     while first < len(returns):
         end = end_of_outline(returns, first, sweeps.latest.increment)
@@ -99,7 +98,9 @@ def find_movers(
 
 
 @kernel
-def _is_by_a_wall(floor: Floor, point: Return, nodes: int) -> bool:
+def _is_by_a_wall(floor: Floor, point: Return, metres: float) -> bool:
+    """A real wall is no smoother for a small robot, whose lattice is finer."""
+    nodes = min(max(round(metres / floor.state.spacing), 1), TILE)
     column, row = to_lattice(floor.state, point.x, point.y)
     cell = cell_under(floor, column, row)
     for up in range(-nodes, nodes + 1):
@@ -141,7 +142,7 @@ def _detect(
     else:
         is_mover = (
             not is_faint(sweep, middle.range)  # earlier beams may have hit it unawares
-            and not _is_by_a_wall(floor, middle, JUMP)
+            and not _is_by_a_wall(floor, middle, CLAIM)
             and (_has_arrived(sweeps, outline) or (whole and _has_receded(sweeps, outline)))
         )
     if is_mover:
