@@ -82,26 +82,19 @@ def test_keeping_right(y, seconds):
     assert cost(walls.keeping_right, steps, oncoming=heading_east) == pytest.approx(seconds)
 
 
-def risk(x, y, speed=0.0, touches=True, own_speed=0.0, **fields):
-    """Of a first step that ends at the origin, as someone who walks east gets to `(x, y)`."""
+def risk(x, y, speed=0.0, touches=True, **fields):
+    """Of resting at the origin for the first step, at whose end someone who walks east is there."""
     now, times = situation(accel=(1e12, 1e12), **fields), np.append(0, TIMES)
     now.weights.collision_risk *= touches
     paths, forecast = Paths.new(steps=times, times=times), np.zeros((1, len(times), 4))
     paths.exposure[1], forecast[0] = 1, (x, y, 0, 0.2)
     forecast[0, :, 0] += speed * (times - times[1])
-    paths.x[0, 0] = -own_speed * times[1]
     add_risks(now, paths, 1, forecast)
     return paths.risk[0]
 
 
 def test_collision_risk():
     assert [risk(0, 0.5), risk(0, 0.7), risk(0, 1)] == pytest.approx([6.16, 0.06, 0], abs=0.04)
-
-
-@pytest.mark.parametrize(("own_speed", "times"), [(0.65, 1.5), (1.3, 2)])
-def test_driving_into_someone_is_worse_than_being_walked_into(own_speed, times):
-    assert risk(0, 0.45, own_speed=own_speed) / risk(0, 0.45) == pytest.approx(times, abs=0.01)
-    assert risk(0, 0.6, own_speed=own_speed) == pytest.approx(risk(0, 0.6))
 
 
 def test_sharp_turns():

@@ -33,14 +33,21 @@ def corner_speed(
     slowest, worst = places[0, 2], 0
     calls = math.ceil(reaction_time(now.model) / now.model.period) + 2  # two to see them walk
     for row in range(1, min(calls, len(places))):
-        x, y, speed = places[row, 0], places[row, 1], math.inf
-        if _is_anyone_near(forecast, x, y):  # a swerve is no reason to speed up across their way
-            speed = min(_passing_speed(now, path, x, y), places[row, 2])
-        elif clearance_at(floor, x, y) < now.person_radius:  # at first they look like a wall
-            speed = _passing_speed(now, path, x, y)
+        x, y = places[row, 0], places[row, 1]
+        speed = _passing_speed(now, path, x, y)
+        is_binding = speed < math.inf and places[row, 2] < now.model.top[0]
+        if is_binding and _is_anyone_near(forecast, x, y):
+            speed = _creep(now)  # this is what it slowed for. A race across their way may be lost
+        elif clearance_at(floor, x, y) >= now.person_radius:  # at first they look like a wall
+            continue
         if speed < slowest:
             slowest, worst = speed, row
     return slowest, worst
+
+
+@inline
+def _creep(now: Situation) -> float:
+    return float(max(CREEP, now.model.deadband[0]))
 
 
 @inline
@@ -123,7 +130,7 @@ def _hiding_place(
 
 @kernel
 def _passing_speed(now: Situation, path: Array, x: float, y: float) -> float:
-    model, creep = now.model, max(CREEP, now.model.deadband[0])
+    model, creep = now.model, _creep(now)
     along, to_x, to_y = _project(path, x, y)
     if along == 0:
         return math.inf  # it is already past, or there is no such place

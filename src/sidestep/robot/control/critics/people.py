@@ -40,8 +40,7 @@ def collision_risk(now: Situation, paths: Paths, step: int, box: Box, forecast: 
     """For the closest approach to each person during a step, measured in spreads of the forecast.
 
     It matters most in the next second, as the robot will see more and plan again. Just touching
-    someone in the first 0.2 s costs 6.2 s, and keeping 0.2 m from them 0.06 s. To drive into them
-    at a walking pace is twice as bad as to be walked into.
+    someone in the first 0.2 s costs 6.2 s, and keeping 0.2 m from them 0.06 s.
     """
     model, time = now.model, paths.times[step]
     span = time - paths.times[step - 1]
@@ -173,16 +172,12 @@ def _add_touch(
             paths.gap[lane] = min(paths.gap[lane], np.sqrt(x * x + y * y) - contact)
     sharpness, weight, exposure = single(1 / spread), single(price), paths.exposure[step]
     at_cutoff = (one - single(CUTOFF) / np.sqrt(tail + single(CUTOFF**2))) ** 2
-    per_pace = single(1 / (WALKING_PACE * (paths.times[step] - paths.times[step - 1])))
     for lane in range(BATCH):
-        dx = paths.x[0, step, lane] - paths.x[0, step - 1, lane]
-        dy = paths.y[0, step, lane] - paths.y[0, step - 1, lane]
-        harm = one + (np.sqrt(dx * dx + dy * dy) * per_pace if paths.gap[lane] < zero else zero)
         # A smooth step with a heavy tail. It keeps rising inside contact, so that a touch that
         # cannot be avoided is still made slight.
         spare = paths.gap[lane] * sharpness
         chance = one - spare / np.sqrt(tail + spare * spare)
-        paths.risk[lane] += weight * harm * exposure[lane] * max(chance * chance - at_cutoff, zero)
+        paths.risk[lane] += weight * exposure[lane] * max(chance * chance - at_cutoff, zero)
 
 
 @kernel
