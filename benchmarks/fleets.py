@@ -229,12 +229,15 @@ def parts(options) -> Iterator[str]:
         "The stations' backlog": patch("sidestep.fleet.jobs.assignment.BACKLOG_WEIGHT", 0),
     }
     for name, switch in switches.items():
-        with switch:
-            rates = [
-                np.mean([run(site | {"seed": n}, 500, 100, effort=0.5)[1] for n in options.seeds])
-                for site in sites
-            ]
-        yield " | ".join([name, *(f"{rate:.3g}" for rate in rates)])
+        figures = []
+        for site in sites:
+            if "jobs" not in site and name in list(switches)[-4:]:  # the dispatcher's parts
+                figures.append("")
+                continue
+            with switch:
+                rates = [run(site | {"seed": n}, 400, 100, effort=0.5)[1] for n in options.seeds]
+            figures.append(f"{np.mean(rates):.3g}")
+        yield " | ".join([name, *figures])
 
 
 def main() -> None:

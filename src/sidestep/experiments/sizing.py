@@ -2,6 +2,7 @@
 
 import multiprocessing
 import signal
+import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
@@ -19,7 +20,7 @@ from sidestep.core.grid import Cell
 from sidestep.core.intervals import interval
 from sidestep.core.limits import MAX_AGENTS, MAX_TRIPS
 from sidestep.core.map import Map, as_map
-from sidestep.experiments.workers import MAX_WORKERS, START_METHOD, core_count
+from sidestep.experiments.workers import MAX_WORKERS, START_METHOD, core_count, die_with_parent
 from sidestep.simulation.fleet import FleetSimulation
 
 WARM_UP = 0.2  # the share of a run that is left out, since all agents start their first job at once
@@ -117,12 +118,16 @@ def _shared(run: Callable[[Any], _Run], tasks: list[Any], workers: int) -> Itera
         yield from map(run, tasks)
         return
     context = multiprocessing.get_context(START_METHOD)
-    workers, dies_at_ctrl_c = min(workers, len(tasks)), (signal.SIGINT, signal.SIG_DFL)
-    with ProcessPoolExecutor(workers, context, signal.signal, dies_at_ctrl_c) as pool:
+    with ProcessPoolExecutor(min(workers, len(tasks)), context, _start_worker) as pool:
         try:
             yield from pool.map(run, tasks)
         except BrokenProcessPool:
             raise SidestepError("a worker died, perhaps for lack of memory") from None
+
+
+def _start_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    threading.Thread(target=die_with_parent, daemon=True).start()
 
 
 def enough_for(sizes: Sequence[FleetSize], demand: float) -> FleetSize | None:

@@ -80,7 +80,7 @@ def _run_in_processes(runs: Mapping[int, Run], workers: int) -> Generator[TripBa
 def _serve(runs: Mapping[int, Run], pipe: Connection) -> None:
     """For each run's number, answer with its batches and then None, or with an error's text."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the parent too, which decides
-    threading.Thread(target=_die_with_parent, daemon=True).start()
+    threading.Thread(target=die_with_parent, daemon=True).start()
     take_turns_compiling()
     try:
         while True:
@@ -94,7 +94,7 @@ def _serve(runs: Mapping[int, Run], pipe: Connection) -> None:
         pass
 
 
-def _die_with_parent() -> None:
+def die_with_parent() -> None:
     if parent := multiprocessing.parent_process():
         parent.join()
         os._exit(1)
