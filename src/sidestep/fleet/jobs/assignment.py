@@ -33,11 +33,12 @@ def assign(
     free, under_way = (np.flatnonzero(is_ready & has) for has in (own == NONE, own != NONE))
     prices = _prices(schedule, firsts, is_taken, aging)
     jobs = new_places(schedule.stops["cell"][firsts], steps=prices)
-    if len(under_way) > REVIEWS:
+    reviews = min(2 * (1 + len(free)), REVIEWS)  # it is a free agent that makes most changes pay
+    if len(under_way) > reviews:
         pairs = taken(agents, under_way), taken(jobs, own[under_way])
         gains = _gains(travel, *pairs, taken(agents, free), taken(jobs, waiting))
         gains = gains * np.random.default_rng(step).random(len(gains))  # so that each gets a turn
-        under_way = under_way[np.sort(np.argpartition(-gains, REVIEWS)[:REVIEWS])]
+        under_way = under_way[np.sort(np.argpartition(-gains, reviews)[:reviews])]
 
     bidders, offers = np.append(under_way, free), np.append(own[under_way], waiting)
     paired = np.append(np.arange(len(under_way)), np.full(len(free), NONE))
