@@ -101,3 +101,10 @@ def test_a_goal_on_a_wall_is_refused_alike_wherever_it_is_given():
         with pytest.raises(Unreachable, match=r"goal \(6, 2\) is on a wall"):
             give((6, 2))
     assert navigator.goals == ((0, 0),)
+
+
+def test_cornered_it_backs_away_for_as_long_as_it_can():
+    """The guard seems sure to come on to the dead end, but turns before it."""
+    guard = lambda t: {0: (2 + abs(9 - t), 0)}  # noqa: E731
+    cells = walk(Navigator(walls("." * 20), (19, 0)), (0, 0), guard, steps=12)
+    assert max(cells) > (2, 0)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from sidestep import Navigator
-from tests.avoid.scripted import collide, plus, walls
+from tests.avoid.scripted import collide, plus, walk, walls
 
 FLOOR = np.zeros((12, 12), bool)
 DOOR = walls(*["....#...."] * 2, ".........", *["....#...."] * 2)
@@ -49,3 +49,10 @@ def test_a_mover_that_stops_because_another_is_in_its_way_has_not_stopped_for_th
     for x in (8, 7, 6, 6):
         navigator.act((3, 5), movers={0: (x, 5)} | ({1: (5, 5)} if is_blocked else {}))
     assert navigator.parts.tracks.movers[0].is_equal != is_blocked
+
+
+@pytest.mark.parametrize("phase", range(10))
+def test_a_guard_who_pauses_to_turn_is_not_counted_on_to_wait(phase):
+    beat = [(5, y) for y in (1, 1, 1, 2, 3, 4, 4, 4, 3, 2)]
+    cells = walk(Navigator(DOOR, (8, 2)), (0, 2), lambda t: {0: beat[(t + phase) % 10]})
+    assert cells[-1] == (8, 2)

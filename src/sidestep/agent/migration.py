@@ -21,7 +21,7 @@ ADDED = {
     "progress": "stayed wary lapses company consulted goes_straight",
     "motion": "upsets",
     "tracks": "length periods moves places matches runs cursors unbroken recalled slots boosts "
-    "is_equal has_seen_wait near_for turn_of presumed presumed_move",
+    "is_equal pauses has_seen_wait near_for turn_of presumed presumed_move",
 }
 
 FIRST_TABLES = 4  # of the motion model, before the one for rivals

@@ -140,7 +140,7 @@ def _has_company(agent: Agent, cell: int, heading: int) -> bool:
         return bool(lately > 0 and agent.choice.survey.route_move != REST)
     for track in tracks.movers[: tracks.state.count]:
         is_parked = track.chances[REST] >= PARKED and track.periods[BY_MOVES] == 1
-        if track.unseen == 0 and (track.is_equal or not is_parked):
+        if track.unseen == 0 and (track.is_equal or track.has_seen_wait or not is_parked):
             return True
         in_sight += int(track.unseen == 0)
     for _ in range(ATTENTION if in_sight else 0):

@@ -105,7 +105,7 @@ def _columns(agent: Agent, kinds: int) -> dict[str, Bounds]:
             "matches": (0, LONGEST_MATCH),
             "runs": (NO_MATCH, LONGEST_MATCH),
             "cursors": (0, TRAIL - 1),
-            "unbroken is_equal has_seen_wait": (0, 1),
+            "unbroken is_equal pauses has_seen_wait": (0, 1),
             "recalled": (NO_MOVE, LAST_MOVE),
             "slots": (0, ROWS * MOVE_COUNT - 1),
             "boosts": (0, float(MOST_FACTOR)),

@@ -65,6 +65,7 @@ class Track(Memory):
     boosts: Annotated[Array, np.float32, RECALLS]  # and that factor
     # How it stands with the agent.
     is_equal: bool  # it seems to keep the same conventions
+    pauses: bool  # it has stopped with nobody near, so to stop for the agent shows nothing
     has_seen_wait: bool  # the agent has rested near it, and so may be taken for an equal
     near_for: Int8  # steps for which it has been near
     turn_of: Int8
@@ -241,7 +242,7 @@ def _open_track(tracks: Tracks, sighting: Sighting, anonymous: bool) -> int:
     track.id = tracks.state.serial if anonymous else sighting.id
     track.x = track.from_x = sighting.x
     track.y = track.from_y = sighting.y
-    track.was_seen = track.hit = track.has_seen_wait = False
+    track.was_seen = track.hit = track.has_seen_wait = track.pauses = False
     track.is_equal, track.near_for, track.turn_of, track.presumed = False, 0, BY_RULE, NOTHING
     track.move, track.unseen, track.stayed, track.pace = NO_MOVE, 0, 0, 0
     forget(track)

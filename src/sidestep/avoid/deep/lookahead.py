@@ -21,6 +21,7 @@ from sidestep.predict.forecast import Arrival, collides
 from sidestep.predict.tracks import TrackerState, Tracks
 
 HORIZON, FUTURES, MAX_ARRIVALS = 14, 8, 4096  # the room for steps, and for what is in each
+DISCOUNT = 0.98  # a step, so that it backs away even from a collision that seems certain
 BARRED = 1e9
 ONE = np.float32(1)
 
@@ -52,14 +53,15 @@ def look_ahead(
     _fill(search.values, 0, SPOTS, 0.0)
     for step in range(choice.horizon - 1, 0, -1):
         arrivals = forecast.arrivals[step, : forecast.counts[step]]
+        fine = price * DISCOUNT**step
         _fill(search.dangers, search.first, search.last, 0.0)
         for index, arrival in enumerate(arrivals):
             spot = search.spots[index] = _spot_of(costmap, agent, arrival.cell)
-            search.dangers[np.uint64(arrival.future), spot] += danger(arrival.chance, price, remote)
+            search.dangers[np.uint64(arrival.future), spot] += danger(arrival.chance, fine, remote)
         _pool(search, min(step + 1, MAX_DEPTH))
         first = 0
         for future in range(FUTURES):
-            last = _price_exchanges(search, arrivals, first, future, price, remote)
+            last = _price_exchanges(search, arrivals, first, future, fine, remote)
             _step_back(search, future, costmap.state.moves, min(step, MAX_DEPTH - 1), blur)
             first = _price_exchanges(search, arrivals[:last], first, future, 0.0, remote)
     # The next step's risk is known exactly. Here it rules out futures in which a cell is taken.

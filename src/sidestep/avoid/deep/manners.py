@@ -10,7 +10,7 @@ from sidestep.avoid.choice import Choice
 from sidestep.core.cells import cell_at
 from sidestep.core.grid import DX, DY, MOVE_COUNT, NO_MOVE, OPPOSITE, REST
 from sidestep.core.sight import move_between
-from sidestep.jit.kernels import Array, inline, kernel
+from sidestep.jit.kernels import Array, as_index, inline, kernel
 from sidestep.mapping.costmap import WALL, Costmap, can_move
 from sidestep.predict.recall import BY_MOVES, BY_PLACE, GAP
 from sidestep.predict.tracks import (
@@ -27,6 +27,7 @@ from sidestep.predict.tracks import (
 )
 
 MOST_LAPSES = 4
+PARKED_AFTER = 3  # graces, in which each has had its turn to make way
 
 
 @inline
@@ -57,6 +58,10 @@ def give_way(choice: Choice, costmap: Costmap, tracks: Tracks, costs: Array) -> 
             track.is_equal, choice.lapses = False, min(choice.lapses + 1, MOST_LAPSES)
             choice.wary = 8**choice.lapses
         track.presumed, gap = NOTHING, _gap(costmap, track.x - agent.x, track.y - agent.y)
+        if track.stayed > PARKED_AFTER * tuning.grace:
+            track.pauses = False
+        elif track.rested > 0 and gap > tuning.near and track.unseen == 0 and not in_crowd:
+            track.pauses |= not _has_neighbour(tracks, track, tuning.near)
         if gap > tuning.near + 2:  # they have parted
             track.turn_of, track.has_seen_wait = BY_RULE, False
         if track.unseen or gap > tuning.near or track.intent != NO_MOVE or in_crowd:
@@ -75,11 +80,12 @@ def _meet(
     its_turn = _has_right_of_way(choice, costmap, agent, track, gap)
     is_routine = track.periods[BY_MOVES] > 1 and track.runs[BY_MOVES] > track.rested + 2
     is_routine |= track.runs[BY_PLACE] > track.rested + 2
-    is_parked = track.stayed > tuning.grace * (1 if track.heading == REST else 3)
+    is_parked = track.stayed > tuning.grace * (1 if track.heading == REST else PARKED_AFTER)
+    is_stuck = choice.stalled > PARKED_AFTER * tuning.grace
     if is_parked:
         track.is_equal = False
-    elif not (is_routine or track.is_equal):
-        track.is_equal = _has_stopped_short(tracks, track)
+    elif not (is_routine or track.is_equal or (track.pauses and not is_stuck)):
+        track.is_equal = _has_stopped_short(choice, tracks, track)
     if its_turn and (track.is_equal or not (is_routine or is_parked)):
         _leave_room(choice, costmap, agent, track, costs)
     if track.is_equal and choice.wary == 0 and not track.hit:
@@ -126,18 +132,31 @@ def _rank(costmap: Costmap, x: int, y: int) -> int:
 
 
 @inline
-def _has_stopped_short(tracks: Tracks, track: Track) -> bool:
-    """It has just come to rest with nobody beside it, though it can take one step after another."""
-    if not 0 < track.rested <= 2:
+def _has_stopped_short(choice: Choice, tracks: Tracks, track: Track) -> bool:
+    """It has just stopped for the agent: facing it or holding it up, with nobody else in its way.
+
+    One that never takes two steps running only walks slowly.
+    """
+    dx, dy = tracks.state.x - track.x, tracks.state.y - track.y
+    is_facing = dx * DX[track.heading] + dy * DY[track.heading] >= 0
+    if not (0 < track.rested <= 2 and (is_facing or choice.stalled > 1)):
         return False
-    for other in tracks.movers[: tracks.state.count]:
-        now = abs(other.x - track.x) + abs(other.y - track.y)
-        before = abs(other.from_x - track.x) + abs(other.from_y - track.y)
-        if other.unseen == 0 and (now == 1 or before == 1):
-            return False
+    if _has_neighbour(tracks, track, as_index(1)):
+        return False
     for index in range(1, track.length):
         earlier, later = track.moves[index - 1], track.moves[index]
         if min(earlier, later) > REST and max(earlier, later) < GAP:
+            return True
+    return False
+
+
+@kernel
+def _has_neighbour(tracks: Tracks, track: Track, reach: int) -> bool:
+    """Whether another mover is, or just was, within so many straight moves of it."""
+    for other in tracks.movers[: tracks.state.count]:
+        now = abs(other.x - track.x) + abs(other.y - track.y)
+        before = abs(other.from_x - track.x) + abs(other.from_y - track.y)
+        if other.unseen == 0 and now > 0 and min(now, before) <= reach:
             return True
     return False
 
