@@ -208,12 +208,12 @@ def parts(options) -> Iterator[str]:
     yield "Without | Rooms, 250 robots | Aisles, 120 robots | Dead ends, 40 robots"
     aisles, hall = warehouse(40, 19), np.zeros((21, 31), bool)
     hall[:3], hall[:3, [5, 15, 25]] = True, False
+    cells = np.argwhere(~hall)[:, ::-1]  # from the dead ends down to the three rows of shelves
     stations = [(x, y) for x in (0, 39) for y in (3, 9, 15)]
     sites = [
         {"world": movingai(options, "room-32-32-4"), "agents": 250, "turning": True, "late": 0.1},
         {"world": aisles, "agents": 120, "jobs": [free_cells(aisles), stations]} | ROBOTS,
-        {"world": hall, "agents": 40, "jobs": [free_cells(hall)[-93:], free_cells(hall)[:3]]}
-        | ROBOTS,
+        {"world": hall, "agents": 40, "jobs": [cells[-93:], cells[:3]]} | ROBOTS,
     ]
     switches = {
         "Nothing": nullcontext(),
