@@ -14,7 +14,7 @@ from sidestep.jit.kernels import Array
 from sidestep.jit.records import Rows, resized
 from sidestep.robot.beams import Beams
 from sidestep.robot.clock import Clock
-from sidestep.robot.constants import LEADS, LONGEST_PAUSE
+from sidestep.robot.constants import LEADS, LONGEST_PAUSE, STRIDE_TIME
 from sidestep.robot.footprint import Footprint
 from sidestep.robot.inputs import MAX_PEOPLE, Identities, Pose, as_detections, as_pose
 from sidestep.robot.localising.course import Frame
@@ -142,6 +142,11 @@ class Perception(CopiesDeeply):
 
     def swerve_rate(self) -> float:
         return swerve_rate(self._forecaster)
+
+    def newcomers(self) -> Array:
+        """The rows of `forecast` for those who have only just been seen."""
+        is_new = live_tracks(self.tracker)["age"] < STRIDE_TIME
+        return np.asarray(self.forecast[is_new])
 
     def names(self) -> list[Hashable | None]:
         return self._identities.names(live_tracks(self.tracker)["id"])

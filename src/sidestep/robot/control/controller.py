@@ -89,7 +89,7 @@ class Controller:
         now, floor = self.now, perception.floor
         now.latency, now.swerve_rate = perception.latency, perception.swerve_rate()
         path = np.vstack([(now.x, now.y), self._planned[1:]])
-        self.slowing = self.limits.along(path, now, floor, perception.forecast)
+        self.slowing = self.limits.along(path, now, perception)
         now.model.speed_limit = self.slowing.speed
         now.impatience = route.progress.impatience if floor.state.walled else 0.0
         self._aim(leg, route)

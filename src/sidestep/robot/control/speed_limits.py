@@ -10,7 +10,7 @@ from sidestep.robot.constants import CREEP, SWAY
 from sidestep.robot.control.blind_corners import corner_speed
 from sidestep.robot.control.motion import approach_speed, reaction_time, sizes
 from sidestep.robot.control.situation import Situation, starting_motion
-from sidestep.robot.mapping.floor import Floor
+from sidestep.robot.perception import Perception
 from sidestep.robot.speed_mask import SpeedMask
 
 MAX_SAMPLES = 500  # of a mask, along a path
@@ -39,8 +39,9 @@ class SpeedLimits:
     def begin(self) -> None:
         self._hiding_places = np.full((MAX_HIDING_PLACES, 3), np.nan)
 
-    def along(self, path: Array, now: Situation, floor: Floor, forecast: Array) -> Slowing:
+    def along(self, path: Array, now: Situation, perception: Perception) -> Slowing:
         """The limit for a robot that is about to drive a path of `(x, y)` rows."""
+        floor, forecast = perception.floor, perception.forecast
         limits = [Slowing(self._max_speed, "")]
         if self.limit is not None:
             limits.append(Slowing(self.limit, "its speed limit"))
@@ -50,7 +51,7 @@ class SpeedLimits:
             self.cruise = min(self.cruise, here)
             limits.append(Slowing(ahead, "a slow zone"))
         if floor.state.walled and now.caution > 0:
-            speed, row = corner_speed(now, floor, path, forecast, self._hiding_places)
+            speed, row = corner_speed(now, floor, path, perception.newcomers(), self._hiding_places)
             x, y, _ = self._hiding_places[row]
             limits.append(Slowing(speed, f"a blind corner at ({x:.1f}, {y:.1f})"))
         gaps = np.hypot(*(forecast[:, 0, :2] - path[0]).T) - forecast[:, 0, 3]
