@@ -1,4 +1,4 @@
-"""Safety and time of the default navigator, in packed arenas and on two Moving AI maps.
+"""Safety and cost of the default navigator, in packed arenas and on two Moving AI maps.
 
     python benchmarks/among_movers.py DATA
 
@@ -6,7 +6,6 @@ It uses only what release 0.1.0 has too, so it measures that as well when run wi
 """
 
 import argparse
-import time
 from pathlib import Path
 
 import numpy as np
@@ -51,23 +50,19 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--agent", default="sidestep")
     options = parser.parse_args()
-    print("| World | Arrived | Clean | Collisions | Cost | µs a step |\n" + "| --- " * 6 + "|")
+    print("| World | Arrived | Clean | Collisions | Cost |\n" + "| --- " * 5 + "|")
     for name, world, trips, settings in worlds(options.data, options.trips):
-        runs, seconds = [], 0.0
+        runs = []
         for seed in range(options.seeds):
             simulation = sidestep.Simulation(world, max_steps=MAX_STEPS, seed=seed, **settings)
             navigator = sidestep.Navigator(world.size, trips[0][1], seed=seed, agent=options.agent)
-            runs.append(simulation.run(navigator, trips[:1]))  # which also loads the kernels
-            began = time.process_time()
-            runs[-1] += simulation.run(navigator, trips[1:], first=1)
-            seconds += time.process_time() - began
+            runs.append(simulation.run(navigator, trips))
         total = summarise(result for run in runs for result in run)
         rates = np.array([summarise(run)["collisions_per_1000_trips"] for run in runs])
         collisions, margin = interval(rates)
         print(
             f"| {name} | {total['arrived']:.3f} | {total['clean']:.3f} "
-            f"| {collisions:,.0f} ± {margin:,.0f} | {total['cost_over_shortest']:.3f} "
-            f"| {1e6 * seconds / total['steps']:.0f} |",
+            f"| {collisions:,.0f} ± {margin:,.0f} | {total['cost_over_shortest']:.3f} |",
             flush=True,
         )
 

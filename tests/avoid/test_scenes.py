@@ -174,3 +174,17 @@ def test_a_long_way_round_is_taken_in_the_end_for_a_mover_parked_deep_in_a_corri
     ring[[1, -1]] = ring[1:, [1, -1]] = ring[0, 1] = False
     cells = walk(Navigator(ring, (25, 1)), (1, 1), lambda _: {0: (16, 1)}, steps=400)
     assert cells[-1] == (25, 1)
+
+
+@pytest.mark.parametrize("shorter", range(3))
+def test_where_collisions_do_no_harm_two_that_mirror_each_other_still_pass(shorter):
+    ends = cells = (0, 1), (12 - shorter, 1)
+    world = HEAD_ON["between two rooms"]
+    pair = [Navigator(world, ends[1 - i], seed=i, collision_system="soft") for i in range(2)]
+    for _ in range(200):
+        after = [plus(cells[i], pair[i].act(cells[i], movers=[cells[1 - i]])) for i in range(2)]
+        if after[0] == after[1] and after[0] not in cells:  # the first wins a contested cell
+            cells = after[0], cells[1]
+        elif not collide(cells[0], after[0], cells[1], after[1]):
+            cells = tuple(after)
+    assert cells == ends[::-1]

@@ -11,7 +11,7 @@ from sidestep.core.sight import Sight
 from sidestep.jit.kernels import Array, component, composite, dispatched, inline
 from sidestep.jit.records import Record
 from sidestep.mapping.costmap import MOVER, SEEN, Costmap, forget_walls, record_view
-from sidestep.mapping.stays import forget_stays
+from sidestep.mapping.stays import LEAST_STAY, forget_stays
 from sidestep.mapping.traffic import SWEEP_EVERY, note_watch, sweep_tolls
 from sidestep.planning.planner import cost_to_go, revise, route_move, set_goals
 from sidestep.planning.survey import survey_costs
@@ -140,6 +140,8 @@ def _has_company(agent: Agent, cell: int, heading: int) -> bool:
         return bool(lately > 0 and agent.choice.survey.route_move != REST)
     for track in tracks.movers[: tracks.state.count]:
         is_parked = track.chances[REST] >= PARKED and track.periods[BY_MOVES] == 1
+        # Where a collision does no harm it need not be sure, and the network would hang back.
+        is_parked |= agent.choice.collision_price == 0 and track.stayed >= LEAST_STAY
         if track.unseen == 0 and (track.is_equal or track.has_seen_wait or not is_parked):
             return True
         in_sight += int(track.unseen == 0)
