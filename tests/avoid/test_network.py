@@ -105,6 +105,6 @@ def test_the_shipped_weights_cross_a_crowd_sooner_than_random_ones():
     for value in (None, untrained):
         simulation = Simulation(np.zeros((21, 21), bool), 100, announce=True, seed=1)
         navigator = without_search(Navigator((21, 21), (20, 20), value=value))
-        trips = simulation.run(navigator, [((0, 0), (20, 20))] * 60)
+        trips = simulation.run(navigator, [((0, 0), (20, 20))] * 200)
         costs.append(summarise(trips)["cost_over_shortest"])
     assert costs[0] < 0.98 * costs[1]

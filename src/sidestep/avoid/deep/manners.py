@@ -12,6 +12,7 @@ from sidestep.core.grid import DX, DY, MOVE_COUNT, NO_MOVE, OPPOSITE, REST
 from sidestep.core.sight import move_between
 from sidestep.jit.kernels import Array, as_index, inline, kernel
 from sidestep.mapping.costmap import WALL, Costmap, can_move
+from sidestep.predict.onward import likeliest
 from sidestep.predict.recall import BY_MOVES, BY_PLACE, GAP
 from sidestep.predict.tracks import (
     AGENT_FIRST,
@@ -64,7 +65,7 @@ def give_way(choice: Choice, costmap: Costmap, tracks: Tracks, costs: Array) -> 
             track.pauses |= not _has_neighbour(tracks, track, tuning.near)
         if gap > tuning.near + 2:  # they have parted
             track.turn_of, track.has_seen_wait = BY_RULE, False
-        if track.unseen or gap > tuning.near or track.intent != NO_MOVE or in_crowd:
+        if track.unseen or gap > tuning.near or in_crowd or _is_certain(track):
             track.near_for = 0
         else:
             _meet(choice, costmap, tracks, track, gap, costs)
@@ -92,6 +93,12 @@ def _meet(
         _presume(choice, agent, track, its_turn, costs)
     elif not is_routine and _both_dodged(choice, costmap, agent, track):
         costs[REST] -= tuning.pause  # an equal will stop too, and so each will know the other
+
+
+@inline
+def _is_certain(track: Track) -> bool:
+    """Its next move is announced, or a user's predictor has no doubt of it."""
+    return bool(track.intent != NO_MOVE or track.chances[likeliest(track.chances)] == 1)
 
 
 @inline
