@@ -1,9 +1,10 @@
-"""One route on a known 512 x 512 map, set-up included, beside pyastar2d and tcod.
+"""One route on a known 512 x 512 map, beside pyastar2d and tcod.
 
     python benchmarks/known_maps.py DATA
 
-Each call begins with a boolean array of walls, keeps nothing from the call before, and ends with
-the cells of a shortest route with 4 moves. The problems are those of unknown_maps.py.
+Each is handed the map in its own form, made beforehand: walls, float32 weights or tcod's graph. It
+keeps nothing else from the call before, and ends with the cells of a shortest route with 4 moves.
+The problems are those of unknown_maps.py.
 """
 
 import argparse
@@ -23,7 +24,7 @@ from sidestep.core.grid import Cell
 from sidestep.simulation.trips import Trip
 
 Walls = NDArray[np.bool_]
-Finder = Callable[[Walls, Cell, Cell], Sized]
+Finder = Callable[[Cell, Cell], Sized]
 
 
 def with_navigator(walls: Walls, start: Cell, goal: Cell) -> Sized:
@@ -32,20 +33,29 @@ def with_navigator(walls: Walls, start: Cell, goal: Cell) -> Sized:
     return navigator.plan
 
 
-def with_pyastar(walls: Walls, start: Cell, goal: Cell) -> Sized:
-    weights = np.where(walls, np.float32(np.inf), np.float32(1))
+def with_pyastar(weights: NDArray[np.float32], start: Cell, goal: Cell) -> Sized:
     return pyastar2d.astar_path(weights, start[::-1], goal[::-1], allow_diagonal=False)
 
 
-def with_tcod(walls: Walls, start: Cell, goal: Cell) -> Sized:
-    graph = tcod.path.SimpleGraph(cost=(~walls).view(np.int8), cardinal=1, diagonal=0)
+def with_tcod(graph: tcod.path.SimpleGraph, start: Cell, goal: Cell) -> Sized:
     finder = tcod.path.Pathfinder(graph)
     finder.add_root(start[::-1])
     return finder.path_to(goal[::-1])
 
 
-def route_lengths(find: Finder, walls: Walls, trips: list[Trip]) -> int:
-    return sum(len(find(walls, *trip)) for trip in trips)
+def finders_on(walls: Walls) -> list[Finder]:
+    weights = np.where(walls, np.float32(np.inf), np.float32(1))
+    graph = tcod.path.SimpleGraph(cost=(~walls).view(np.int8), cardinal=1, diagonal=0)
+    return [
+        partial(find_route, walls),
+        partial(with_navigator, walls),
+        partial(with_pyastar, weights),
+        partial(with_tcod, graph),
+    ]
+
+
+def route_lengths(find: Finder, trips: list[Trip]) -> int:
+    return sum(len(find(*trip)) for trip in trips)
 
 
 def main() -> None:
@@ -56,8 +66,7 @@ def main() -> None:
     )
     print("| --- " * 6 + "|")
     for world, trips in maps_and_trips(parser.parse_args().data, LENGTHS):
-        finders = find_route, with_navigator, with_pyastar, with_tcod
-        works = [partial(route_lengths, find, world.blocked, trips) for find in finders]
+        works = [partial(route_lengths, find, trips) for find in finders_on(world.blocked)]
         (cells,) = {work() for work in works}  # all must agree
         rates = np.array([[rate(work) for work in works] for _ in range(REPEATS)])
         times = (f"{ms:.2f}" for ms in 1000 * cells / len(trips) / np.median(rates, axis=0))
