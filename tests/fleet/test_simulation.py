@@ -135,6 +135,14 @@ def test_compare_takes_robots_that_turn_and_dwell():
     assert plain > turns > dwells
 
 
+def test_in_compare_each_agent_makes_one_trip_of_a_scenario(tmp_path):
+    (tmp_path / "a.map").write_text("type octile\nheight 2\nwidth 4\nmap\n....\n....\n")
+    (tmp_path / "a.scen").write_text("version 1\n0 a 4 2 0 0 3 0 3\n0 a 4 2 0 1 2 1 2\n")
+    files = {"map": str(tmp_path / "a.map"), "scen": str(tmp_path / "a.scen")}
+    score = compare(files | {"fleet": 2, "seeds": 1}, workers=1).score("world", "sidestep")
+    assert (score.trips, score.means["sum_of_costs"].mean) == (2, 5)
+
+
 def test_compare_sweeps_fleets(tmp_path):
     sweep = {"map": "arena:8x8", "fleet": [2, 6], "trips": 3, "seeds": 2, "effort": [0, 0.2]}
     comparison = compare(sweep, tmp_path, workers=1)

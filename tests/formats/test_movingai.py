@@ -26,6 +26,11 @@ AS_SAVED = {
 }
 
 
+def test_a_drawing_with_no_header_is_told_the_one_that_it_needs(saved):
+    with pytest.raises(SidestepError, match="'type octile', 'height 3', 'width 5' and 'map'"):
+        load_map(saved(MAP.partition("map\n")[2]))
+
+
 @pytest.mark.parametrize("change", AS_SAVED.values(), ids=AS_SAVED)
 def test_files_read_the_same_however_they_were_saved(saved, change):
     world = load_map(saved(change(MAP)))

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from sidestep import FleetSimulation, SidestepError
-from sidestep.experiments.sizing import enough_for, size_fleet
+from sidestep import FleetSimulation, Map, SidestepError
+from sidestep.experiments.sizing import WARM_UP, enough_for, size_fleet, usual_steps
 from sidestep.simulation.errands import InOrder
 from tests.jobs.floor import drawn
 
@@ -99,6 +99,23 @@ def test_work_goes_on_round_broken_robots(jobs):
     assert (result.conflicts, simulation.broken.sum()) == (0, 3)
     assert result.longest_errand < 250
     assert twins[0].run(twins[1], 200).errands == result.errands
+
+
+@pytest.mark.parametrize(
+    "work", [{"jobs": [[(0, 0)], [(1, 0), (5, 0)]]}, {"jobs": 2, "places": [(0, 0), (5, 0)]}]
+)
+def test_a_stop_that_no_agent_can_reach_is_refused(work):
+    floor = drawn("....#.")
+    with pytest.raises(SidestepError, match=r"\(5, 0\) off from all the agents"):
+        FleetSimulation(floor, 2, **work)
+    assert FleetSimulation(floor, 2, starts=[(0, 0), (5, 0)], **work).work.opened == 3
+
+
+def test_a_sizing_of_a_large_site_outlasts_its_first_jobs():
+    """A fifth of 1,000 steps would end before most of them, and count that time as idle."""
+    small, large = (usual_steps(Map(np.zeros(shape, bool))) for shape in ((17, 36), (140, 500)))
+    assert small == 1000
+    assert WARM_UP * large >= 2 * (500 + 140)  # the longest job of two stops takes no more
 
 
 def test_a_sizing_finds_the_station_that_limits_a_site():

@@ -48,7 +48,7 @@ def run(
     if results:
         check_writable(results)
     with progress_bar("Steps") as report:
-        simulation = FleetSimulation(**site)
+        simulation = FleetSimulation(**site, max_steps=steps + 1)
         driver = simulation.new_fleet(**fleet)
         if replay:
             save_replay(record_fleet(simulation, driver, steps, report), replay)
@@ -74,16 +74,17 @@ def run(
 def size(
     site: Settings,
     fleet: Settings,
-    steps: int,
+    steps: int | None,
     seeds: int,
     demand: float | None,
     plot: Path | None,
     as_json: bool,
 ) -> None:
     """As `run`, with a list of `agents`."""
-    from sidestep.experiments.sizing import enough_for, size_fleet
+    from sidestep.experiments.sizing import enough_for, size_fleet, usual_steps
     from sidestep.experiments.sizing_plot import check_plot_path, save_plot
 
+    steps = steps or usual_steps(site["world"])
     if demand is not None:
         checks.real_number(demand, "--demand", 0, 1e6)
     if plot := plot or (None if as_json else SIZING_PLOT):

@@ -138,7 +138,7 @@ class FleetEnv(CopiesDeeply, ParallelEnv):  # type: ignore[misc]
         _, agents_plane, movers_plane, goals_plane = planes.swapaxes(1, 2)  # as [x, y]
         marks = 1 if simulation.headings is None else 1 + simulation.headings
         agents_plane[*simulation.positions.T] = marks
-        movers_plane[*movers[movers[:, 0] >= 0].T] = goals_plane[*simulation.errands.goals.T] = 1
+        movers_plane[*movers.T] = goals_plane[*simulation.errands.goals.T] = 1
         return planes
 
     def render(self) -> NDArray[np.uint8] | None:

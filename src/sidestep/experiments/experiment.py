@@ -181,6 +181,8 @@ def _sweep_table(source: Source, section: str, name: str, table: Any) -> Iterato
     is_policy = "policy" in table or ("policy" in given and section not in source.document)
     if section == "agents" and not is_policy:
         given.setdefault("agent", name)
+    if given.get("fleet") is not None and given.get("scen") is not None:
+        given.setdefault("trips", 1)
     options = {}
     for key, value in given.items():
         with source.blame(*_place_of(source, section, name, key)):

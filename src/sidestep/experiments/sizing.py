@@ -24,6 +24,7 @@ from sidestep.experiments.workers import MAX_WORKERS, START_METHOD, core_count, 
 from sidestep.simulation.fleet import FleetSimulation
 
 WARM_UP = 0.2  # the share of a run that is left out, since all agents start their first job at once
+LEAST_USUAL_STEPS = 1000
 JAMS = 3  # the worst places that are listed
 JAM_SIDE = 5  # cells, of the square at each
 MAX_SEEDS = 1000
@@ -65,7 +66,7 @@ class _Run(NamedTuple):
 def size_fleet(
     world: Map | ArrayLike,
     agents: Sequence[int],
-    steps: int = 1000,
+    steps: int | None = None,
     seeds: int = 3,
     *,
     seed: int = 0,
@@ -77,6 +78,7 @@ def size_fleet(
     """Run each number of `agents` on a map that they know, once for each of `seeds` from `seed` up.
 
     Args:
+        steps: Of each run. By default, `usual_steps`.
         fleet: Arguments of `FleetSimulation.new_fleet`, such as `effort`.
         workers: Processes: by default, one for each core.
         settings: Those of `FleetSimulation`, such as `jobs`, `turning` and `dwell`.
@@ -84,13 +86,15 @@ def size_fleet(
     if not isinstance(given := checks.plain(agents), Sequence) or not given:
         raise SidestepError(f"agents must list the sizes to try, not {agents!r}")
     counts = sorted({checks.whole_number(count, "agents", 1, MAX_AGENTS) for count in given})
+    world = as_map(world)
+    steps = usual_steps(world) if steps is None else steps
     steps = checks.whole_number(steps, "steps", 1, MAX_TRIPS)
     seeds, seed = checks.whole_number(seeds, "seeds", 2, MAX_SEEDS), checks.as_seed(seed)
     workers = checks.whole_number(
         core_count() if workers is None else workers, "workers", 1, MAX_WORKERS
     )
     nothing_to_see = {} if settings.get("movers") else {"sight": 1}
-    site = {"world": as_map(world), "max_steps": steps + 1} | nothing_to_see | settings
+    site = {"world": world, "max_steps": steps + 1} | nothing_to_see | settings
     run = partial(_run, site, dict(fleet or {}))
     run(1, (counts[-1], seed))  # refuses bad settings, and loads the kernels for all workers
 
@@ -100,6 +104,14 @@ def size_fleet(
         runs[tasks[done][0]].append(result)
         progress(done + 1, len(tasks))
     return [_summary(count, runs[count]) for count in counts]
+
+
+def usual_steps(world: Map) -> int:
+    """Ten times a job's time, so that the warm-up outlasts the first jobs.
+
+    A job of two stops takes about as many steps as the map's width plus its height.
+    """
+    return max(LEAST_USUAL_STEPS, 10 * sum(world.size))
 
 
 def _run(site: dict[str, Any], fleet: dict[str, Any], steps: int, task: tuple[int, int]) -> _Run:

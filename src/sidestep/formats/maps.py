@@ -14,4 +14,5 @@ def load_map(path: AnyPath) -> Map:
         return movingai.parse_map(path, lines)
     if micromouse.recognises(lines):
         return micromouse.parse_maze(path, lines)
+    movingai.refuse_without_header(path, lines)
     return text_maze.parse_maze(path, lines)

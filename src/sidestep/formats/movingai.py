@@ -53,6 +53,14 @@ def recognises(lines: Lines) -> bool:
     return sum(bool(HEADER.fullmatch(line[:80])) for _, line in opening) >= 2
 
 
+def refuse_without_header(path: AnyPath, lines: Lines) -> None:
+    """Say which header a bare drawing needs. Read as a text maze, its `@` would get the blame."""
+    rows = [row.strip().upper() for _, row in lines]
+    if any("@" in row for row in rows) and not any(row.strip(ALPHABET) for row in rows):
+        header = f"'type octile', 'height {len(rows)}', 'width {len(rows[0])}' and 'map'"
+        raise file_error(path, f"a Moving AI map must begin with the four lines {header}")
+
+
 def parse_map(path: AnyPath, lines: Lines) -> Map:
     (width, height), rows = _parse_header(path, lines)
     if len(rows) != height:

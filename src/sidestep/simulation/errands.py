@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import ndimage
 
 from sidestep.core import checks, rows
 from sidestep.core.errors import SidestepError
@@ -138,6 +139,12 @@ class Errands:
 def free_cells(world: Map) -> Array:
     """An `(x, y)` row for each cell of the largest connected region."""
     return np.argwhere(largest_region(world))[:, ::-1]
+
+
+def within_reach(is_free: Array, cells: Array) -> Array:
+    """True at each `[y, x]` that connects to one of some free cells."""
+    regions = ndimage.label(is_free)[0]
+    return np.isin(regions, regions[cells[:, 1], cells[:, 0]])
 
 
 def as_starts(given: ArrayLike | None, world: Map, agents: int, seed: int) -> tuple[Array, Array]:

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy import ndimage
 
 from sidestep.core import checks
 from sidestep.core.copying import CopiesDeeply
@@ -20,7 +19,15 @@ from sidestep.fleet.fleet import Fleet
 from sidestep.fleet.jobs.board import Job
 from sidestep.fleet.jobs.dispatcher import Dispatcher
 from sidestep.jit.kernels import Array
-from sidestep.simulation.errands import Errand, Errands, InOrder, as_places, as_starts, as_trips
+from sidestep.simulation.errands import (
+    Errand,
+    Errands,
+    InOrder,
+    as_places,
+    as_starts,
+    as_trips,
+    within_reach,
+)
 from sidestep.simulation.fleet_result import FleetResult
 from sidestep.simulation.fleet_stage import FleetStage
 from sidestep.simulation.jobs import Jobs, JobSource
@@ -283,9 +290,7 @@ class FleetSimulation(CopiesDeeply):
         if jobs is None:
             return Errands(starts, max_steps, seed, as_places(places, self.map), dwell=dwell)
         each = checks.real_number(backlog, "backlog", 0, MAX_OPEN_JOBS // self.agents)
-        return Jobs(
-            jobs, places, self.map, self.agents, max(int(each * self.agents), 1), dwell, seed
-        )
+        return Jobs(jobs, places, self.map, starts, max(int(each * self.agents), 1), dwell, seed)
 
     def _costs_of(self, moves: Array) -> Array:
         """Of the moves that were just made."""
@@ -297,8 +302,6 @@ class FleetSimulation(CopiesDeeply):
     def _note_breakdowns(self) -> None:
         """The site withdraws the work that a new breakdown makes impossible."""
         if (self._team.breaks_at == self.steps).any():
-            is_free, (x, y) = ~self.map.blocked, self.positions.T
-            is_free[y[self.broken], x[self.broken]] = False
-            regions = ndimage.label(is_free)[0]
-            is_open = np.isin(regions, regions[y, x][~self.broken])
-            self.work.give_up(self.broken, is_open)
+            is_free, (x, y) = ~self.map.blocked, self.positions[self.broken].T
+            is_free[y, x] = False
+            self.work.give_up(self.broken, within_reach(is_free, self.positions[~self.broken]))

@@ -15,7 +15,7 @@ from sidestep.core.random import derive_seed
 from sidestep.fleet.jobs.board import Board, Job
 from sidestep.fleet.jobs.schedule import NONE, Schedule, as_cells
 from sidestep.jit.kernels import Array
-from sidestep.simulation.errands import InOrder, as_free_cells, free_cells
+from sidestep.simulation.errands import InOrder, as_free_cells, free_cells, within_reach
 
 JobSource = int | Sequence[ArrayLike] | InOrder
 
@@ -37,14 +37,16 @@ class Jobs:
         source: JobSource,
         places: ArrayLike | None,
         world: Map,
-        agents: int,
+        starts: Array,
         backlog: int,
         dwell: int,
         seed: int,
     ) -> None:
-        self.board, self.dwell, self.durations = Board(range(agents)), dwell, list[int]()
-        self.serving, self.served = np.full(agents, NONE), list[tuple[int, int, int]]()
-        self._source = source if isinstance(source, InOrder) else _as_groups(source, places, world)
+        self.board, self.dwell, self.durations = Board(range(len(starts))), dwell, list[int]()
+        self.serving, self.served = np.full(len(starts), NONE), list[tuple[int, int, int]]()
+        self._source = (
+            source if isinstance(source, InOrder) else _as_groups(source, places, world, starts)
+        )
         self._walls, self._backlog = world.blocked, backlog
         self._rng = np.random.default_rng(derive_seed(seed, "jobs"))
         self._steps = self.opened = self._longest = 0
@@ -139,11 +141,22 @@ class Jobs:
         return [cells[self._rng.integers(len(cells))] for cells in self._source]
 
 
-def _as_groups(source: Any, places: ArrayLike | None, world: Map) -> list[Array]:
-    """For each stop of a job, the cells that it may be on."""
+def _as_groups(source: Any, places: ArrayLike | None, world: Map, starts: Array) -> list[Array]:
+    """For each stop of a job, the cells that it may be on.
+
+    One that no agent can reach is refused: its jobs would stay open, and come to fill the backlog.
+    """
+    is_open = within_reach(~world.blocked, starts)
+
+    def as_stops(value: Any, name: str) -> Array:
+        cells = as_free_cells(value, name, world)
+        for x, y in cells[~is_open[cells[:, 1], cells[:, 0]]]:
+            raise SidestepError(f"walls shut the {name} ({x}, {y}) off from all the agents")
+        return cells
+
     if isinstance(source, Sequence | np.ndarray) and not isinstance(source, str) and len(source):
         if places is not None:
             raise SidestepError("give either `places` or the cells of each stop of a job")
-        return [as_free_cells(cells, "stop", world) for cells in source]
-    cells = free_cells(world) if places is None else as_free_cells(places, "place", world)
+        return [as_stops(cells, "stop") for cells in source]
+    cells = as_stops(free_cells(world) if places is None else places, "place")
     return [cells] * checks.whole_number(source, "the stops of a job", 1, MAX_STOPS)

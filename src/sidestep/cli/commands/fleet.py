@@ -14,7 +14,7 @@ from sidestep.core.limits import MAX_AGENTS, MAX_TRIPS
 from sidestep.core.map import Map
 
 DEMO_MAP, DEMO_MOVERS, DEMO_REPLAY = "warehouse:62x31", 20, Path("sidestep-fleet.html")
-AGENTS, ERRAND_STEPS, TRIP_STEPS, SIZING_STEPS = 60, 300, 2000, 1000
+AGENTS, ERRAND_STEPS, TRIP_STEPS = 60, 300, 2000
 SIGHT = 5
 
 _MAP = (
@@ -23,8 +23,8 @@ _MAP = (
 )
 _AGENTS = f"How many there are: {AGENTS} by default. Several, as 50,100,200, size the fleet."
 _STEPS = (
-    f"By default {ERRAND_STEPS}, or {SIZING_STEPS} for each run of a sizing; with --scen, until "
-    f"all have arrived or {TRIP_STEPS}."
+    f"By default {ERRAND_STEPS}. In a sizing, 1000 a run, or more on a large map. With --scen, "
+    f"until all have arrived or {TRIP_STEPS}."
 )
 _PLACES = "A place that errands or jobs lead to; repeat it. By default, every free cell."
 _JOBS = "Jobs in place of errands: the map's letter for each stop, as S,E, or a number of stops."
@@ -102,12 +102,12 @@ def command(
             raise SidestepError("--scen needs the map that it is for")
         map_name, movers = DEMO_MAP, DEMO_MOVERS if movers is None else movers
         replay = replay or (None if as_json or is_sizing or results else DEMO_REPLAY)
-    usual_steps = SIZING_STEPS if is_sizing else TRIP_STEPS if scen else ERRAND_STEPS
-    steps = checks.whole_number(usual_steps if steps is None else steps, "--steps", 1, MAX_TRIPS)
+    if steps is not None:
+        checks.whole_number(steps, "--steps", 1, MAX_TRIPS)
 
     site: dict[str, Any] = {"movers": movers or 0, "habit": habit, "heedless": heedless}
     site |= {"turning": turning, "following": not no_following, "late": late, "broken": broken}
-    site |= {"dwell": dwell, "occlusion": occlusion, "max_steps": steps + 1, "seed": seed}
+    site |= {"dwell": dwell, "occlusion": occlusion, "seed": seed}
     known = known or is_sizing or is_contest
     site["sight"] = 1 if known and not movers and sight == SIGHT else sight  # nothing to see
     if is_contest:
@@ -135,6 +135,7 @@ def command(
     if is_sizing:
         fleet_runs.size(site, fleet, steps, 3 if seeds is None else seeds, demand, plot, as_json)
     else:
+        steps = steps or (TRIP_STEPS if scen else ERRAND_STEPS)
         fleet_runs.run(site, fleet | {"known": known}, steps, replay, results, as_json)
 
 
