@@ -9,13 +9,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from scipy import ndimage
 
 from sidestep import Map, load_map
 from sidestep.formats.crowds import load_recording
-from sidestep.robot.constants import WEIGHTS
 from sidestep.simulation.floor.scenario import FloorTrip, Scenario, recorded_scene, simulated_scene
 from sidestep.simulation.floor.setup import Setup
 from sidestep.simulation.floor.trips import FloorSimulation, summarise
@@ -50,16 +50,13 @@ def drawn(scenario: Scenario, setup: Setup, count: int, seed: int) -> Trips:
     return ((scenario, scenario.draw_trip(setup, random)) for _ in range(count))
 
 
-def score(trips: list[tuple[Scenario, FloorTrip]], setup: Setup, seed: int) -> str:
+def score(trips: list[tuple[Scenario, FloorTrip]], setup: Setup, seed: int) -> dict[str, Any]:
     outcomes, robot, last = [], None, None
     for number, (scenario, trip) in enumerate(trips):
         if robot is None or (setup.known and scenario is not last):
             robot, last = setup.new_robot(seed, scenario.site and scenario.site.map), scenario
         outcomes.append(FloorSimulation(scenario, setup, seed + number).drive(robot, trip))
-    result = summarise(outcomes)
-    return (
-        f"{result['clean']:.2f} | {result['touched_wall']:.2f} | {result['time_over_shortest']:.2f}"
-    )
+    return summarise(outcomes)
 
 
 def rows(data: Path, count: int, seed: int) -> dict[str, tuple[Setup, Callable[[Setup], Trips]]]:
@@ -101,10 +98,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--trips", type=int, default=100, help="half as many in buildings")
     parser.add_argument("--told", action="store_true", help="give it the map and a detector")
-    parser.add_argument("--without", choices=WEIGHTS, help="a critic to switch off")
     options = parser.parse_args()
-    if options.without:
-        WEIGHTS[options.without] = 0.0
     known = rows(options.data, options.trips, options.seed)
     print("| World | m/s | Trips | Clean | Touched a wall | Time |")
     print("| --- " * 6 + "|")
@@ -112,7 +106,8 @@ def main() -> None:
         setup, draw = known[name]
         setup = replace(setup, **TOLD) if options.told else setup
         trips = list(draw(setup))
-        scores = score(trips, setup, options.seed)
+        result = score(trips, setup, options.seed)
+        scores = "{clean:.2f} | {touched_wall:.2f} | {time_over_shortest:.2f}".format(**result)
         print(f"| {name} | {setup.max_speed:g} | {len(trips)} | {scores} |", flush=True)
 
 

@@ -1,7 +1,7 @@
 """A robot's everyday scenes: `python benchmarks/robot_scenes.py`.
 
 Two wheels with gentle limits, no reverse gear and no map drive by a cheap spinning scanner. The
-base is late and lags. `--without CRITIC` switches one of the controller's critics off.
+base is late and lags.
 """
 
 import argparse
@@ -12,7 +12,6 @@ from collections.abc import Callable
 import numpy as np
 
 from sidestep import Map, Robot
-from sidestep.robot.constants import WEIGHTS
 from sidestep.world.floor.base import Base
 from sidestep.world.floor.laser import spinning_laser
 from sidestep.world.floor.site import Site
@@ -108,6 +107,7 @@ SCENES = {
     "cart": (cart, min),
     "dock": (dock, max),
     "pass": (meeting(1.4), min),
+    "squeeze": (meeting(1.25), min),
     "back-out": (meeting(0.9), min),
     "corner": (corner, max),
 }
@@ -117,10 +117,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("scenes", nargs="*", default=list(SCENES), help=", ".join(SCENES))
     parser.add_argument("--trips", type=int, default=8)
-    parser.add_argument("--without", choices=WEIGHTS)
     options = parser.parse_args()
-    if options.without:
-        WEIGHTS[options.without] = 0.0
     print("| Scene | Went well | Median seconds | Longest | Worst of its measure |")
     print("| --- " * 5 + "|")
     for name in options.scenes:

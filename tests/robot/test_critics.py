@@ -76,15 +76,23 @@ def test_the_critics_that_add_up_steps(critic, fields, seconds):
     assert cost(critic, rollout(**fields)) == pytest.approx(seconds)
 
 
+def test_speeding():
+    now = situation()
+    now.model.escape_speed = 2
+    assert in_python(walls.speeding)(now, rollout(distance=SPANS * (1 + FIRST_SECOND / 2))) == (
+        pytest.approx(5)
+    )
+
+
 @pytest.mark.parametrize(("y", "seconds"), [(0, 3), (-0.5, 1.5), (-1, 0)])
 def test_keeping_right(y, seconds):
     steps, heading_east = rollout(x=TIMES, y=y), (1.1, 0, 1, 0, 1)
     assert cost(walls.keeping_right, steps, oncoming=heading_east) == pytest.approx(seconds)
 
 
-def risk(x, y, speed=0.0, touches=True, **fields):
+def risk(x, y, speed=0.0, touches=True, accel=1e12, **fields):
     """Of resting at the origin for the first step, at whose end someone who walks east is there."""
-    now, times = situation(accel=(1e12, 1e12), **fields), np.append(0, TIMES)
+    now, times = situation(accel=(accel, accel), **fields), np.append(0, TIMES)
     now.weights.collision_risk *= touches
     paths, forecast = Paths.new(steps=times, times=times), np.zeros((1, len(times), 4))
     paths.exposure[1], forecast[0] = 1, (x, y, 0, 0.2)
@@ -94,7 +102,12 @@ def risk(x, y, speed=0.0, touches=True, **fields):
 
 
 def test_collision_risk():
-    assert [risk(0, 0.5), risk(0, 0.7), risk(0, 1)] == pytest.approx([6.16, 0.06, 0], abs=0.04)
+    assert [risk(0, 0.5), risk(0, 0.7), risk(0, 1)] == pytest.approx([5.42, 0.05, 0], abs=0.04)
+
+
+def test_a_touch_costs_a_robot_twice_as_much_if_it_needs_two_footsteps_to_dodge():
+    accel = 0.3 / 0.45**2  # 0.1 s to react, 0.45 s to turn and 0.45 s to move its radius
+    assert risk(0, 0.5, accel=accel) == pytest.approx(2 * risk(0, 0.5))
 
 
 def test_sharp_turns():

@@ -61,6 +61,15 @@ def test_it_slows_only_at_a_corner_that_hides_something(given_as):
     assert (speeds[abs(x - 5.5) < 1].min() < 0.9) == (given_as == "map")
 
 
+def test_a_blind_corner_does_not_keep_it_from_escaping_someone_behind_it():
+    world = room(14, 3, (0, 1, 6, 3), (7.2, 1, 14, 3))
+    alone = run(new_robot((13, 0.5), max_speed=1.5, max_accel=0.8, map=world), (1, 0.5), 15)
+    assert alone.commands[abs(alone.path[:-1, 0] - 5.5) < 1, 0].min() < 0.7
+    robot = new_robot((13, 0.5), max_speed=1.5, max_accel=0.8, map=world)
+    chased = run(robot, (1, 0.5), 8, lambda now: [(1.3 * now - 1, 0.5)])
+    assert chased.gap > 0.5
+
+
 def test_blind_it_brakes_says_so_and_goes_on_when_the_scans_return():
     robot, base, laser = new_robot((9, 2)), Base((1, 2, 0), True), Laser(room(10, 4))
     for cycle in range(150):

@@ -22,8 +22,8 @@ FLOOR, SITE = floor_of(BOXED, 0.3), Site(BOXED, 0.3)
 
 
 def model(**settings):
-    usual = {"top": (1, 2), "speed_limit": 1, "accel": (1e6, 1e6), "period": 0.1, "hold": 0.1}
-    return MotionModel.new(**usual | settings)
+    usual = {"top": (1, 2), "accel": (1e6, 1e6), "period": 0.1, "hold": 0.1}
+    return MotionModel.new(speed_limit=1, escape_speed=1, **usual | settings)
 
 
 def test_a_ramp_of_commands():

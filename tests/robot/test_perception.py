@@ -3,6 +3,8 @@ import pytest
 
 from sidestep import Robot
 from sidestep.robot.tracking.regression import TERMS, Regression, add_sample, refit
+from sidestep.world.floor.laser import Laser
+from tests.robot.rig import Rig
 
 AWAY = (100.0, 100.0)
 DT = 0.2
@@ -37,6 +39,37 @@ def test_an_id_that_jumps_is_someone_new():
     for x in (0, 0.2, 0.4, 30):
         robot.act(AWAY, {1: (x, 0)})
     assert robot.forecast[:, -1, :2].tolist() == [[30, 0]]
+
+
+def test_someone_large_who_turns_back_at_speed_keeps_their_track():
+    robot = Robot(AWAY, person_radius=0.5, dt=0.1)
+    for step in range(-20, 3):
+        robot.act(AWAY, [(0.15 * abs(step), 0)])
+        assert len(robot.forecast) == 1
+    assert velocities(robot)[0] == pytest.approx((1.5, 0), abs=0.4)
+
+
+@pytest.mark.parametrize("is_hidden", [False, True])
+def test_a_turn_is_not_counted_if_it_was_made_out_of_sight(is_hidden):
+    rig = Rig()
+    for step in range(300):
+        x = abs(step % 60 - 30)  # it turns at 0 and at 30
+        seen = {} if is_hidden and not 2 < x < 28 else {1: (0.1 * x, 0)}
+        rig.senses.observe(rig.senses.read(AWAY, seen, None, None, False))
+    assert (rig.senses.swerve_rate() == 0) == is_hidden
+
+
+def test_failed_beams_do_not_cut_someone_in_two():
+    rig, laser = Rig(), Laser(None, noise=0, lost=0)
+    for step in range(15):
+        place = 4 - 0.05 * step, 3
+        scan = laser.scan(rig.base.pose, [place], 0.5)
+        scan.ranges[356:364] = np.inf
+        rig.show(rig.base.pose, [scan])
+        rig.base.drive((0, 0), 0.1)
+    assert rig.senses.forecast[:, 0, [0, 1, 3]] == pytest.approx(
+        np.array([[*place, 0.5]]), abs=0.05
+    )
 
 
 def test_tracks_survive_a_growing_crowd():

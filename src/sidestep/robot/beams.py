@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sidestep.jit.kernels import Array, inline, kernel
+from sidestep.jit.kernels import Array, kernel
 from sidestep.robot.constants import AVERAGED, LEAST_BENDS, LEAST_STRAY
-from sidestep.robot.footprint import Footprint, polygon_distance
+from sidestep.robot.footprint import Footprint, distance_outside
 from sidestep.robot.scan import Scan
 
 # The kinds of beam. Those from EMPTY on show that some space is clear.
@@ -82,20 +82,6 @@ def _find_own(footprint: Footprint, ends: Array, margin: float, own: Array, kind
             own[beam] += ((outside < 0) - own[beam]) / OWN_MEMORY
             if outside < (margin if own[beam] > 1 / OWN_MEMORY else 0.0):
                 kinds[beam] = OWN
-
-
-@inline
-def squared(point: complex) -> float:
-    return point.real * point.real + point.imag * point.imag
-
-
-@inline
-def distance_outside(footprint: Footprint, point: complex, enough: float) -> float:
-    """From a point to the robot, negative inside. It is exact only up to `enough` metres."""
-    beyond = math.sqrt(squared(point)) - footprint.radius
-    if beyond > enough or footprint.corner_count == 0:
-        return beyond
-    return polygon_distance(footprint.corners, footprint.corner_count, point.real, point.imag)
 
 
 def range_noise(ranges: Array) -> float:

@@ -4,7 +4,7 @@ from typing import Any
 
 from sidestep.core import checks
 from sidestep.core.errors import SidestepError
-from sidestep.robot.constants import AVERAGED, GAP, LATENESS, LEAST_GAP, REPEATS
+from sidestep.robot.constants import AVERAGED, GAP, LATENESS, LONGEST_PAUSE, REPEATS
 
 SMOOTHING = 1 / AVERAGED  # the weight of the newest interval
 
@@ -63,7 +63,7 @@ class Clock:
         return self._allowed / self.period
 
     def _is_gap(self, interval: float) -> bool:
-        return interval > max(GAP * self.dt, LEAST_GAP)
+        return interval > max(GAP * self.dt, LONGEST_PAUSE)
 
     def _disowns(self, last: float, time: float) -> bool:
         """Whether a time that goes back shows the last one to have been wild."""

@@ -7,6 +7,7 @@ import numpy as np
 
 from sidestep.jit.kernels import Array, in_python, inline
 from sidestep.jit.records import Record
+from sidestep.robot.plane import squared
 from sidestep.robot.polygon import MAX_CORNERS, Polygon
 
 MAX_DISCS = 5
@@ -64,6 +65,15 @@ def polygon_distance(corners: Array, count: int, x: float, y: float) -> float:
         if (off_y < 0) != (y < corners[corner + 1, 1]) and off_x < off_y * dx / dy:
             is_inside = not is_inside
     return -math.sqrt(least) if is_inside else math.sqrt(least)
+
+
+@inline
+def distance_outside(footprint: Footprint, point: complex, enough: float) -> float:
+    """From a point to the robot, negative inside. It is exact only up to `enough` metres."""
+    beyond = math.sqrt(squared(point)) - footprint.radius
+    if beyond > enough or footprint.corner_count == 0:
+        return beyond
+    return polygon_distance(footprint.corners, footprint.corner_count, point.real, point.imag)
 
 
 @inline

@@ -40,8 +40,6 @@ from sidestep.robot.tracking.tracker import (
     update_tracks,
 )
 
-FIRST_CAPACITY = 32  # tracks
-
 
 class Reading(NamedTuple):
     """One call's inputs, checked."""
@@ -85,7 +83,7 @@ class Perception(CopiesDeeply):
         self._localise = localise
         self._search, self.clock = Search.new(person_radius=person_radius), Clock(dt)
         self._now = 1.0  # s on a clock of its own, which never goes back or leaps
-        self.tracker, self._forecaster = new_tracker(FIRST_CAPACITY), new_forecaster(FIRST_CAPACITY)
+        self.tracker, self._forecaster = new_tracker(0), new_forecaster(0)
         self.pose = self.believed = (0.0, 0.0, 0.0)
 
     @property
@@ -144,9 +142,9 @@ class Perception(CopiesDeeply):
         return swerve_rate(self._forecaster)
 
     def newcomers(self) -> Array:
-        """The rows of `forecast` for those who have only just been seen."""
-        is_new = live_tracks(self.tracker)["age"] < STRIDE_TIME
-        return np.asarray(self.forecast[is_new])
+        """The rows of `forecast` for those who have just appeared, and were not there all along."""
+        tracks = live_tracks(self.tracker)
+        return np.asarray(self.forecast[tracks["entering"] & (tracks["age"] < STRIDE_TIME)])
 
     def names(self) -> list[Hashable | None]:
         return self._identities.names(live_tracks(self.tracker)["id"])
@@ -233,7 +231,7 @@ class Perception(CopiesDeeply):
     ) -> None:
         detections = Detection.zeros(len(movers) + len(people))
         detections[: len(movers)], detections[len(movers) :] = movers, people
-        self._make_room(2 * len(detections))
+        self._make_room(min(self.tracker.state.used + len(detections), 2 * MAX_PEOPLE))
         update_tracks(self.tracker, self.clock.elapsed, detections)
         for sensor in seeing:
             expect_the_hidden(sensor.sweeps.latest, self.tracker)

@@ -12,28 +12,30 @@ from sidestep.core import checks
 from sidestep.core.errors import SidestepError
 
 MAX_CORNERS = 64
-SMALLEST, LARGEST = 0.001, 100  # m from the origin to the outline
 
 Polygon = tuple[tuple[float, float], ...]
 
 
-def as_polygon(value: Any) -> Polygon:
-    """Corners may run either way round, and a repeated one counts once. Nav2's text will do."""
+def as_polygon(value: Any, smallest: float, largest: float) -> Polygon:
+    """Corners may run either way round, and a repeated one counts once. Nav2's text will do.
+
+    The bounds are on the metres from the origin to the outline.
+    """
     if isinstance(value, str):
         with contextlib.suppress(ValueError, RecursionError):
             value = json.loads(value)
     rows = checks.as_array(checks.plain(value), "footprint")
     if rows.ndim != 2 or rows.shape[1] != 2 or rows.dtype.kind not in "iuf":
         raise SidestepError(f"footprint must be a list of (x, y), not {reprlib.repr(value)}")
-    if not np.hypot(*rows.T).max(initial=0) <= LARGEST:
-        raise SidestepError(f"a footprint's corners must be finite, and within {LARGEST} m")
+    if not np.hypot(*rows.T).max(initial=0) <= largest:
+        raise SidestepError(f"a footprint's corners must be finite, and within {largest} m")
     corners = rows[:, 0].astype(float) + 1j * rows[:, 1].astype(float)
     corners = corners[np.abs(corners - np.roll(corners, -1)) > 1e-9]
     if not 3 <= len(corners) <= MAX_CORNERS:
         raise SidestepError(f"a footprint has 3 to {MAX_CORNERS} corners, not {len(corners)}")
     if _crosses_itself(corners):
         raise SidestepError("the footprint's edges cross. List its corners in order, round it")
-    if not all(_surrounds(corners, SMALLEST * 1j**way) for way in range(4)):
+    if not all(_surrounds(corners, smallest * 1j**way) for way in range(4)):
         raise SidestepError(
             "the footprint must surround (0, 0), which is the point whose pose is given"
         )

@@ -76,23 +76,15 @@ class Scan:
             raise SidestepError(f"no_return must be inf, 0 or NaN, not {reprlib.repr(nothing)}")
         keep("no_return", float(nothing))
 
-    def origin(self, pose: tuple[float, float, float]) -> tuple[float, float, float]:
-        """The scanner's `(x, y)` and its first beam's bearing, on a robot at `(x, y, heading)`."""
-        (x, y, heading), (forward, left, yaw) = pose, self.mount
-        cos, sin, bearing = math.cos(heading), math.sin(heading), heading + yaw + self.angle_min
-        return x + cos * forward - sin * left, y + sin * forward + cos * left, bearing
-
     def points(self, pose: tuple[float, float, float]) -> NDArray[np.float64]:
         """The `(x, y)` of each return, for a robot at `(x, y, heading)`."""
-        (x, y, first), ranges = self.origin(pose), self.ranges
-        beams = np.flatnonzero(
-            (ranges > 0)
-            & (ranges >= self.range_min)
-            & (ranges < self.range_max)
-            & (ranges != self.no_return)
-        )
-        angles, ranges = first + beams * self.angle_increment, ranges[beams]
-        return np.column_stack([x + ranges * np.cos(angles), y + ranges * np.sin(angles)])
+        ranges, (forward, left, yaw) = self.ranges, self.mount
+        is_in_range = (ranges > 0) & (ranges >= self.range_min) & (ranges < self.range_max)
+        beams = np.flatnonzero(is_in_range & (ranges != self.no_return))
+        angles = yaw + self.angle_min + beams * self.angle_increment
+        on_robot = complex(forward, left) + ranges[beams] * np.exp(1j * angles)
+        places = complex(*pose[:2]) + np.exp(1j * pose[2]) * on_robot
+        return np.column_stack([places.real, places.imag])
 
 
 def as_scans(value: Any) -> tuple[Scan | None, ...]:

@@ -73,7 +73,7 @@ def checked(name: str, value: Any) -> Any:
     if name == "drive":
         return checks.one_of(value, name, DRIVES)
     if name == "footprint":
-        return as_polygon(value)
+        return as_polygon(value, *RobotSettings.__dataclass_fields__["radius"].metadata["bounds"])
     if isinstance(declared.default, bool):
         return checks.flag(value, name)
     return checks.real_number(value, name, *declared.metadata["bounds"])

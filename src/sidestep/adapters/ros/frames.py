@@ -1,6 +1,5 @@
 """The TF tree, and poses in a plane."""
 
-import cmath
 import math
 from typing import Any, NamedTuple
 
@@ -10,6 +9,7 @@ from scipy.spatial.transform import Rotation
 from sidestep.core.errors import SidestepError
 from sidestep.jit.kernels import Array
 from sidestep.robot.inputs import Pose
+from sidestep.robot.localising.course import Frame
 
 MAP_FRAME = "map"
 ORIGIN: Pose = (0.0, 0.0, 0.0)
@@ -89,13 +89,11 @@ def flattened(matrix: Array) -> Pose:
 
 def compose(frame: Pose, pose: Pose) -> Pose:
     """A pose that is given in a frame, in the terms of that frame's own pose."""
-    place = complex(*frame[:2]) + cmath.rect(1, frame[2]) * complex(*pose[:2])
-    return place.real, place.imag, math.remainder(frame[2] + pose[2], math.tau)
+    return Frame.of(frame).after(Frame.of(pose)).pose
 
 
 def invert(pose: Pose) -> Pose:
-    place = -complex(*pose[:2]) * cmath.rect(1, -pose[2])
-    return place.real, place.imag, -pose[2]
+    return Frame.of(pose).step_to(Frame.of(ORIGIN)).pose
 
 
 def separation(one: Pose, other: Pose) -> tuple[float, float]:

@@ -8,39 +8,32 @@ creep either before it reaches that spot, or before they do.
 import math
 
 from sidestep.jit.kernels import Array, inline, kernel
-from sidestep.robot.constants import CREEP, RAYS, STRIDE, WALKING_PACE
+from sidestep.robot.constants import CREEP, STRIDE, WALKING_PACE
 from sidestep.robot.control.motion import approach_speed, reaction_time
 from sidestep.robot.control.situation import Situation
 from sidestep.robot.mapping.clearance import clearance_at, free_share
 from sidestep.robot.mapping.floor import OPAQUE, Floor, flags_at
-
-PITCH = math.pi / RAYS
+from sidestep.robot.mapping.sweep import PITCH
 
 
 @kernel
 def corner_speed(
-    now: Situation, floor: Floor, path: Array, forecast: Array, places: Array
+    now: Situation, floor: Floor, path: Array, newcomers: Array, places: Array
 ) -> tuple[float, int]:
     """The speed limit on a path of `(x, y)` rows, and the row of `places` that sets it.
 
-    `places` has `(x, y, limit)` for the worst hiding place of each recent call, and this call's is
-    put first. An earlier one still counts if someone may have stepped out, and hidden the corner.
+    `places` has `(x, y, limit)` for the worst hiding place of each recent call, and this call fills
+    the first. An earlier one still counts if someone may have stepped out, and hidden the corner.
     """
-    for row in range(len(places) - 1, 0, -1):
-        for column in range(3):
-            places[row, column] = places[row - 1, column]
     places[0, 2], places[0, 0], places[0, 1] = _worst_hiding_place(now, floor, path)
     slowest, worst = places[0, 2], 0
-    calls = math.ceil(reaction_time(now.model) / now.model.period) + 2  # two to see them walk
-    for row in range(1, min(calls, len(places))):
+    for row in range(1, len(places)):
         x, y = places[row, 0], places[row, 1]
         speed = _passing_speed(now, path, x, y)
         is_binding = speed < math.inf and places[row, 2] < now.model.top[0]
-        if is_binding and _is_anyone_near(forecast, x, y):
-            speed = _creep(now)  # this is what it slowed for. A race across their way may be lost
-        elif clearance_at(floor, x, y) >= now.person_radius:  # at first they look like a wall
-            continue
-        if speed < slowest:
+        if is_binding and _is_anyone_near(newcomers, x, y):
+            return _creep(now), row  # this is what it slowed for
+        if speed < slowest and clearance_at(floor, x, y) < now.person_radius:  # they seem a wall
             slowest, worst = speed, row
     return slowest, worst
 
@@ -65,12 +58,13 @@ def _worst_hiding_place(now: Situation, floor: Floor, path: Array) -> tuple[floa
     stopping = reaction_time(model) + model.top[0] / model.accel[0]
     reach = (model.top[0] / 2 + WALKING_PACE) * stopping + now.footprint.radius + 4 * radius
     first = _bearing(now, path) - math.pi / 2
+    pitch = max(radius / reach, PITCH)  # so that nobody fits between two rays
     slowest, last = (math.inf, math.nan, math.nan), _sight(now, floor, first, reach)
-    for ray in range(1, RAYS + 1):
-        sight = _sight(now, floor, first + ray * PITCH, reach)
+    for ray in range(1, math.ceil(math.pi / pitch) + 1):
+        sight = _sight(now, floor, first + ray * pitch, reach)
         if abs(sight - last) > 2 * radius:
             side = 1.0 if sight < last else -1.0  # of the longer ray, on which the wall is
-            angle = first + (ray - (side > 0)) * PITCH
+            angle = first + (ray - (side > 0)) * pitch
             is_hidden, x, y = _hiding_place(now, floor, path, angle, side, min(sight, last))
             speed = _passing_speed(now, path, x, y) if is_hidden else math.inf
             if speed < slowest[0]:

@@ -4,6 +4,7 @@ Braking at once is always among the plans, so a robot that is safe stays safe. A
 the robot can follow a command and then stop, and is more the deeper and farther it would intrude.
 """
 
+import cmath
 import math
 
 from sidestep.jit.kernels import Array, inline, kernel
@@ -11,8 +12,9 @@ from sidestep.robot.constants import AT_REST, CREEP, HAIR, SHORTEST_STEP, SQUEEZ
 from sidestep.robot.control.motion import Motion, advance, obeying, sizes, turn_rate
 from sidestep.robot.control.outline import wall_gap
 from sidestep.robot.control.situation import Situation, starting_motion
-from sidestep.robot.footprint import Footprint, extent, polygon_distance, swing
+from sidestep.robot.footprint import Footprint, distance_outside, extent, swing
 from sidestep.robot.mapping.floor import SEEN, Floor, flags_at
+from sidestep.robot.plane import squared
 
 MAX_SPANS = 1000  # into which a stop is divided
 
@@ -115,16 +117,9 @@ def _noses_into_the_unseen(footprint: Footprint, floor: Floor, before: Motion, a
 @kernel
 def _return_gap(footprint: Footprint, returns: Array, motion: Motion) -> float:
     """Metres from the outline to the nearest return."""
-    cos, sin, gap = math.cos(motion.heading), math.sin(motion.heading), math.inf
+    unturn, gap = cmath.rect(1.0, -motion.heading), math.inf
     for index in range(len(returns)):
-        dx, dy = returns[index, 0] - motion.x, returns[index, 1] - motion.y
-        if dx**2 + dy**2 >= (gap + footprint.radius) ** 2:
-            continue
-        if footprint.corner_count:
-            forward, left = cos * dx + sin * dy, cos * dy - sin * dx
-            gap = min(
-                gap, polygon_distance(footprint.corners, footprint.corner_count, forward, left)
-            )
-        else:
-            gap = math.sqrt(dx**2 + dy**2) - footprint.radius
+        offset = complex(returns[index, 0] - motion.x, returns[index, 1] - motion.y)
+        if squared(offset) < (gap + footprint.radius) ** 2:
+            gap = min(gap, distance_outside(footprint, unturn * offset, gap))
     return gap

@@ -8,7 +8,7 @@ import numpy as np
 from sidestep.core.grid import Point
 from sidestep.jit.kernels import Array, in_python
 from sidestep.robot.clock import Clock
-from sidestep.robot.constants import MOST_SLUGGISH, SHORTEST_STEP, STEP_LENGTHS, STILL, WEIGHTS
+from sidestep.robot.constants import AT_REST, SHORTEST_STEP, STEP_LENGTHS, STILL, WEIGHTS
 from sidestep.robot.control.braking import near_returns
 from sidestep.robot.control.identification import Identification, commit, learn_base, note_command
 from sidestep.robot.control.motion import UNLIMITED, sizes
@@ -34,8 +34,8 @@ class Response(NamedTuple):
 
 def sluggishness(speed: float, accel: float) -> float:
     """The seconds to move a metre from rest, which stretch how far ahead a robot must look."""
-    speed = min(speed, math.sqrt(2 * accel))
-    return min(max(1 / speed + speed / (2 * accel), 1.0), MOST_SLUGGISH)
+    speed = min(max(speed, AT_REST), math.sqrt(2 * accel))
+    return max(1 / speed + speed / (2 * accel), 1.0)
 
 
 class Controller:
@@ -89,7 +89,7 @@ class Controller:
         now, floor = self.now, perception.floor
         now.latency, now.swerve_rate = perception.latency, perception.swerve_rate()
         path = np.vstack([(now.x, now.y), self._planned[1:]])
-        self.slowing = self.limits.along(path, now, perception)
+        self.slowing, now.model.escape_speed = self.limits.along(path, now, perception)
         now.model.speed_limit = self.slowing.speed
         now.impatience = route.progress.impatience if floor.state.walled else 0.0
         self._aim(leg, route)

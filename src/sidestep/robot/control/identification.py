@@ -18,8 +18,7 @@ from sidestep.robot.constants import (
     FADING,
     LAGS,
     LONGEST_DELAY,
-    NOISES,
-    SIMPLICITY,
+    SURPRISE,
 )
 from sidestep.robot.control.motion import (
     Motion,
@@ -106,12 +105,11 @@ def _believe(bank: Identification, model: MotionModel) -> None:
         for delay in range(count):
             for lag in range(LAG_COUNT):
                 error, band_a, band_b = _best_deadbands(bank, model, delay, lag)
-                error += SIMPLICITY * (delay + lag)
                 if error < least:
                     least, model.delay, model.lag = error, delay * stride, LAGS[lag]
                     model.deadband[0] = DEADBANDS[band_a] * model.top[0]
                     model.deadband[1] = DEADBANDS[band_b] * model.top[1]
-                if weighing and error < least + EVIDENCE + NOISES * bank.noise:
+                if weighing and error < least + EVIDENCE + SURPRISE * bank.noise:
                     slowest = max(slowest, delay * stride * model.period + LAGS[lag])
     model.doubt = slowest - model.delay * model.period - model.lag
 
@@ -124,7 +122,7 @@ def _best_deadbands(
     for band in range(DEADBAND_COUNT):
         errors = bank.errors[delay, lag, band]
         error_a, error_b = pooled(model, errors[0], errors[1])
-        price = band * (SIMPLICITY + bank.noise)
+        price = band * bank.noise  # a deadband is believed only if it explains more than noise
         if error_a + price < least_a:
             least_a, band_a = error_a + price, band
         if error_b + price < least_b:

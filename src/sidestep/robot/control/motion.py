@@ -13,6 +13,7 @@ import numpy as np
 from sidestep.jit.kernels import Array, inline, kernel
 from sidestep.jit.records import Record
 from sidestep.robot.constants import REVERSE_SHARE, SHORTEST_STEP
+from sidestep.robot.plane import wrap
 
 UNLIMITED = 1e6  # m/s^2 or rad/s^2
 
@@ -26,6 +27,7 @@ class MotionModel(Record):
     has_reverse_gear: bool  # it has a front, and may also go backward
     top: Pair
     speed_limit: float  # the top speed for now
+    escape_speed: float  # as much or more, to get out of someone's way
     accel: Pair  # what it can keep up
     change: Pair  # the most that the next command may differ from the last
     period: float  # the usual seconds between commands
@@ -51,11 +53,6 @@ def limit(x: float, y: float, most: float) -> tuple[float, float]:
     """A vector, shortened to `most` if it is longer."""
     scale = min(most / (math.sqrt(x * x + y * y) + 1e-300), 1.0)
     return x * scale, y * scale
-
-
-@inline
-def wrap(angle: float) -> float:
-    return float(angle - math.tau * np.rint(angle * (1 / math.tau)))
 
 
 @inline
@@ -115,8 +112,8 @@ def reaction_time(model: MotionModel) -> float:
 
 @inline
 def dodge_time(model: MotionModel, distance: float) -> float:
-    """Roughly the time to get that far out of someone's way. Two wheels must turn first."""
-    return (1 + model.is_differential) * math.sqrt(distance / model.accel[0])
+    """Roughly the time to notice someone and get that far aside. Two wheels must turn first."""
+    return reaction_time(model) + (1 + model.is_differential) * math.sqrt(distance / model.accel[0])
 
 
 @inline
@@ -160,11 +157,11 @@ def command_for(
     """
     if not model.is_differential or (vx == 0 and vy == 0):
         boost = _boost(math.sqrt(vx * vx + vy * vy), model.deadband[0])
-        return limit(vx * boost, vy * boost, model.speed_limit)
+        return limit(vx * boost, vy * boost, model.escape_speed)
     facing = motion.heading + model.lag * motion.b + (math.pi if backward else 0.0)
     error = wrap(math.atan2(vy, vx) - facing)
     speed = max(1 - (error / leeway) ** 2, 0.0) ** 2 * math.sqrt(vx * vx + vy * vy)
-    speed = min(speed * _boost(speed, model.deadband[0]), model.speed_limit)
+    speed = min(speed * _boost(speed, model.deadband[0]), model.escape_speed)
     a = -min(speed, REVERSE_SHARE * model.top[0]) if backward else speed
     return a, _rate_for(model, error, span)
 

@@ -1,7 +1,8 @@
 """The search for the plan that loses least to delay and risk together.
 
 Each round tries a batch of plans and keeps the best few so far. The first batch holds the last
-decision's best and a fan of swerves, the second is drawn at random, and the rest vary the best.
+decision's best and a fan of swerves, the second is drawn at random, and the rest vary the best,
+until those agree.
 """
 
 import math
@@ -11,10 +12,8 @@ from sidestep.core.random import Stream, draw_below, draw_uniform, new_stream
 from sidestep.jit.kernels import Array, as_index, inline, kernel
 from sidestep.jit.records import Rows
 from sidestep.robot.constants import (
-    BACKWARD_SHARE,
     BATCH,
     CROSSING_TIME,
-    EASY_ROUNDS,
     ELITE,
     NEGLIGIBLE,
     ROUNDS,
@@ -61,10 +60,9 @@ def steer(
     for rank in range(ELITE):
         best[rank].cost = best[rank].overrun = math.inf
     _try_batch(search, now, floor, field, forecast, returns, as_index(1))
-    search.unhindered.delay, search.unhindered.cost = best[0].delay, best[0].cost
+    search.unhindered.delay = best[0].delay
     is_hindered = best[0].overrun > 0 or best[0].cost > best[0].delay + NEGLIGIBLE
-    rounds = ROUNDS if now.impatience > 0 or search.paths.risk[0] > NEGLIGIBLE else EASY_ROUNDS
-    for round_number in range(rounds if is_hindered else 0):
+    for round_number in range(ROUNDS if is_hindered else 0):
         for lane in range(BATCH if round_number > 0 else 0):
             if round_number == 1:
                 _draw(search.stream, now, batch[lane])
@@ -72,6 +70,9 @@ def steer(
                 batch[lane] = best[draw_below(search.stream, ELITE) * lane // BATCH]
                 _vary(search.stream, now, batch[lane])
         _try_batch(search, now, floor, field, forecast, returns, as_index(BATCH))
+        is_settled = abs(best[ELITE - 1].cost - best[0].cost) < NEGLIGIBLE
+        if round_number > 1 and is_settled and now.impatience == 0:
+            break
     _keep_paths(search, now, floor, field)
     return next_command(now.model, starting_motion(now), best[0].a, best[0].b)
 
@@ -159,7 +160,7 @@ def _propose_first(search: Search, now: Situation) -> None:
     batch, first_swerve, longest = search.batch, PLAIN_PLANS + ELITE, CROSSING_TIME * now.stretch
     for lane in range(BATCH):
         _set_leg(batch[lane], 1, 0.0, 1.0, 0.0, 0.0)
-        batch[lane].is_backward = lane >= first_swerve and _draw_gear(search.stream, now)
+        batch[lane].is_backward = False
     _set_leg(batch[FOLLOW], 0, 0.0, 1.0, 0.0, 0.0)
     _set_leg(batch[STOP], 0, longest, 0.0, 0.0, 0.0)
     _set_leg(batch[SLOW], 0, longest / 2, 0.5, 0.0, 0.0)
@@ -173,6 +174,7 @@ def _propose_first(search: Search, now: Situation) -> None:
         angle = math.tau * (lane + turn) / (BATCH - first_swerve)
         vx, vy = speed * math.cos(angle), speed * math.sin(angle)
         _set_leg(batch[lane], 0, longest * draw_uniform(search.stream), float(lane % 2), vx, vy)
+        _draw_gear(search.stream, now, batch[lane])
 
 
 @inline
@@ -192,11 +194,12 @@ def _drop_the_past(plan: Plan, elapsed: float) -> None:
 
 @kernel
 def _draw(stream: Stream, now: Situation, plan: Plan) -> None:
-    speed, plan.is_backward = now.model.speed_limit, _draw_gear(stream, now)
+    speed = now.model.speed_limit
     for leg in range(2):
         vx, vy = limit(speed * _draw_signed(stream), speed * _draw_signed(stream), speed)
         duration = CROSSING_TIME * now.stretch * draw_uniform(stream)
         _set_leg(plan, leg, duration, draw_uniform(stream), vx, vy)
+    _draw_gear(stream, now, plan)
 
 
 @kernel
@@ -216,8 +219,11 @@ def _vary(stream: Stream, now: Situation, plan: Plan) -> None:
 
 
 @inline
-def _draw_gear(stream: Stream, now: Situation) -> bool:
-    return now.model.has_reverse_gear and draw_uniform(stream) < BACKWARD_SHARE
+def _draw_gear(stream: Stream, now: Situation, plan: Plan) -> None:
+    """A plan that makes for somewhere behind the robot is as likely to back there as to turn."""
+    heading = starting_motion(now).heading
+    is_behind = plan.vx[0] * math.cos(heading) + plan.vy[0] * math.sin(heading) < 0
+    plan.is_backward = now.model.has_reverse_gear and is_behind and draw_below(stream, 2) == 1
 
 
 @inline

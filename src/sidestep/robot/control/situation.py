@@ -20,6 +20,7 @@ class Weights(Record):
     overshoot: float
     effort: float
     reversing: float
+    speeding: float
     keeping_right: float
     collision_risk: float
     sharp_turns: float

@@ -1,4 +1,4 @@
-"""How fast it may go now: the least of the user's limit, the zones', and those for people."""
+"""How fast it may go now: the least of the user's limit, the zones' and the blind corners'."""
 
 import math
 from typing import NamedTuple
@@ -6,15 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from sidestep.jit.kernels import Array, in_python
-from sidestep.robot.constants import CREEP, SWAY
 from sidestep.robot.control.blind_corners import corner_speed
-from sidestep.robot.control.motion import approach_speed, reaction_time, sizes
-from sidestep.robot.control.situation import Situation, starting_motion
+from sidestep.robot.control.motion import approach_speed, reaction_time
+from sidestep.robot.control.situation import Situation
 from sidestep.robot.perception import Perception
 from sidestep.robot.speed_mask import SpeedMask
 
 MAX_SAMPLES = 500  # of a mask, along a path
-MAX_HIDING_PLACES = 32  # that are remembered
 
 
 class Slowing(NamedTuple):
@@ -37,11 +35,13 @@ class SpeedLimits:
         self.begin()
 
     def begin(self) -> None:
-        self._hiding_places = np.full((MAX_HIDING_PLACES, 3), np.nan)
+        self._hiding_places = np.zeros((0, 3))
 
-    def along(self, path: Array, now: Situation, perception: Perception) -> Slowing:
-        """The limit for a robot that is about to drive a path of `(x, y)` rows."""
-        floor, forecast = perception.floor, perception.forecast
+    def along(self, path: Array, now: Situation, perception: Perception) -> tuple[Slowing, float]:
+        """The limit for a robot that is about to drive a path of `(x, y)` rows, and for an escape.
+
+        Someone who may be hidden must not keep it from dodging someone who is in plain sight.
+        """
         limits = [Slowing(self._max_speed, "")]
         if self.limit is not None:
             limits.append(Slowing(self.limit, "its speed limit"))
@@ -50,17 +50,19 @@ class SpeedLimits:
             here, ahead = self._zone_speeds(self.mask, path, now)
             self.cruise = min(self.cruise, here)
             limits.append(Slowing(ahead, "a slow zone"))
-        if floor.state.walled and now.caution > 0:
-            speed, row = corner_speed(now, floor, path, perception.newcomers(), self._hiding_places)
-            x, y, _ = self._hiding_places[row]
-            limits.append(Slowing(speed, f"a blind corner at ({x:.1f}, {y:.1f})"))
-        gaps = np.hypot(*(forecast[:, 0, :2] - path[0]).T) - forecast[:, 0, 3]
-        if now.caution > 0 and gaps.min(initial=math.inf) < now.footprint.half_width + SWAY:
-            # Speeding away from someone who has walked into it could drag them.
-            start = in_python(starting_motion)(now)
-            speed = in_python(sizes)(now.model, start.command_a, start.command_b)[0]
-            limits.append(Slowing(max(float(speed), CREEP / 2), "someone who is touching it"))
-        return min(limits)
+        slowing = min(limits)
+        if not perception.floor.state.walled or now.caution == 0:
+            return slowing, slowing.speed
+        least = min(slowing, self._at_corners(path, now, perception))
+        return least, (slowing if len(perception.forecast) else least).speed
+
+    def _at_corners(self, path: Array, now: Situation, perception: Perception) -> Slowing:
+        model = now.model
+        calls = math.ceil(in_python(reaction_time)(model) / model.period) + 1  # to see them walk
+        self._hiding_places = places = np.vstack([np.zeros(3), self._hiding_places[:calls]])
+        speed, row = corner_speed(now, perception.floor, path, perception.newcomers(), places)
+        x, y, _ = places[row]
+        return Slowing(speed, f"a blind corner at ({x:.1f}, {y:.1f})")
 
     def _zone_speeds(self, mask: SpeedMask, path: Array, now: Situation) -> tuple[float, float]:
         """The limit where it is, and the speed from which it can meet all those on the path."""

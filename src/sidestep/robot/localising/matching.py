@@ -11,11 +11,12 @@ import numpy as np
 
 from sidestep.jit.kernels import Array, inline, kernel
 from sidestep.jit.records import Record, Rows
-from sidestep.robot.beams import HIT, Beams, squared
+from sidestep.robot.beams import HIT, Beams
 from sidestep.robot.constants import CLUTTER, JUMP, LEVER, PATCH, ROUGHNESS
 from sidestep.robot.localising.course import Frame
 from sidestep.robot.mapping.evidence import is_fixed
 from sidestep.robot.mapping.floor import GIVEN, SCANNED, SEEN, Floor, cell_under, to_lattice
+from sidestep.robot.plane import squared
 
 WIDTHS = (*np.geomspace(JUMP, ROUGHNESS, 4).tolist(), ROUGHNESS)  # by iteration
 SEARCH = 2 * JUMP + 2  # nodes: the farthest that a patch looks for its wall

@@ -25,7 +25,6 @@ from sidestep.robot.mapping.floor import (
 
 MEASURED, EMPTY, SURVEYED = 1, 2, 4  # a tile's flags. The last is for `planning/roadmap.py`
 NODE_ROW, NODE_COLUMN = np.array(np.divmod(np.arange(TILE_NODES), TILE + 1), np.float32)
-FAR = 1e4  # nodes
 TILE_WORK = 20  # the cost of looking for a tile's walls. Each that is found adds 1
 
 
@@ -48,7 +47,7 @@ def clearance_on_lattice(floor: Floor, column: float, row: float) -> float:
     if floor.tiles[tile] & EMPTY:
         return float(state.reach)
     across, up, nearest = column - TILE * tile_column, row - TILE * tile_row, floor.nearest[tile]
-    first, least = int(up) * (TILE + 1) + int(across), FAR
+    first, least = int(up) * (TILE + 1) + int(across), math.inf
     for corner in range(4):
         node = first + corner // 2 * (TILE + 1) + corner % 2
         least = min(least, (nearest.x[node] - across) ** 2 + (nearest.y[node] - up) ** 2)

@@ -6,9 +6,8 @@ import numpy as np
 
 from sidestep.jit.kernels import inline, kernel
 from sidestep.jit.records import Rows
-from sidestep.robot.beams import distance_outside
-from sidestep.robot.constants import DRIFT, REPEATS, STRIDE_TIME, TRUSTED
-from sidestep.robot.footprint import Footprint
+from sidestep.robot.constants import HAIR, REPEATS, STRIDE_TIME, TRUSTED
+from sidestep.robot.footprint import Footprint, distance_outside
 from sidestep.robot.mapping.clearance import outdate
 from sidestep.robot.mapping.floor import (
     GIVEN,
@@ -160,7 +159,8 @@ def mark_walls(floor: Floor, sweep: Sweep, returns: Rows[Return]) -> None:
         mark.farthest, mark.sensors = max(mark.farthest, point.range), mark.sensors | sweep.sensor
         mark.mean_x += weight / mark.weight * (column - node_column - mark.mean_x)
         mark.mean_y += weight / mark.weight * (row - node_row - mark.mean_y)
-        if is_new or (mark.mean_x - mark.x) ** 2 + (mark.mean_y - mark.y) ** 2 > DRIFT**2:
+        moved = (mark.mean_x - mark.x) ** 2 + (mark.mean_y - mark.y) ** 2
+        if is_new or moved > (HAIR / floor.state.spacing) ** 2:
             mark.x, mark.y = mark.mean_x, mark.mean_y
             outdate(floor, node_column, node_row)
 

@@ -102,11 +102,10 @@ class Layers:
 
         At its greatest size it moves instead, and scans that are left far behind are forgotten.
         """
-        old, state = self.floor, self.floor.state
+        state = self.floor.state
         span, (column, row) = distance / state.spacing + 2 * TILE, to_lattice(state, *position)
         if not (span <= column < state.columns - span and span <= row < state.rows - span):
-            self.floor = self._spanning(position, old)
-            _carry(old, self.floor, 1, 0, SWEPT | LIFTED * self.may_correct)
+            self.move_scans(1, 0, position)
 
     def cover_beams(self, position: Point, beams: Beams) -> bool:
         """The same for a scan. False if it lies so far from the robot that a pose was wild."""

@@ -7,10 +7,11 @@ import numpy as np
 
 from sidestep.jit.kernels import Array, inline, kernel
 from sidestep.jit.records import Record
-from sidestep.robot.beams import EMPTY, HIT, LOST, Beams, squared
+from sidestep.robot.beams import EMPTY, HIT, LOST, Beams
 from sidestep.robot.constants import REPEATS
 from sidestep.robot.mapping.floor import SCANNED, Floor, cell_under, to_lattice
 from sidestep.robot.mapping.sweep import Sweep, stray
+from sidestep.robot.plane import squared
 
 KEPT_SPECKS = 256  # lone returns
 

@@ -11,8 +11,9 @@ import numpy as np
 
 from sidestep.jit.kernels import Array, inline, kernel
 from sidestep.jit.records import Record, Rows
-from sidestep.robot.beams import EMPTY, HIT, LOST, NEAR, Beams, squared
-from sidestep.robot.constants import LEAST_STRAY, NARROW, REPEATS, STRAY_GROWTH, TRUSTED
+from sidestep.robot.beams import EMPTY, HIT, LOST, NEAR, Beams
+from sidestep.robot.constants import LEAST_STRAY, NARROW, REPEATS, TRUSTED
+from sidestep.robot.plane import squared, wrap
 
 BEARINGS = 1024
 PITCH = math.tau / BEARINGS
@@ -48,8 +49,8 @@ class Return(Record):
 
 @inline
 def stray(sweep: Sweep, distance: float) -> float:
-    """How far a return may be from the thing that it hit."""
-    return float(max(2 * sweep.noise, LEAST_STRAY) + STRAY_GROWTH * distance)
+    """How far a return may be from the thing that it hit. Its bearing is known to a pitch."""
+    return float(max(2 * sweep.noise, LEAST_STRAY) + PITCH * distance)
 
 
 @kernel
@@ -81,7 +82,7 @@ def read_beams(sweep: Sweep, beams: Beams, returns: Rows[Return]) -> int:
         last, last_angle, last_range, lost = beam, angle, distance, 0
     if last >= 0 and kinds[0] >= EMPTY:  # close the circle, if it goes all the way round
         first = cmath.phase(beams.ends[0] - beams.origin)
-        if abs(_turn(last_angle, first)) < 1.5 * sweep.increment < NARROW:
+        if abs(wrap(first - last_angle)) < 1.5 * sweep.increment < NARROW:
             shorter = min(last_range, float(sweep.reach[bearing_of(first)]))
             _clear_wedge(sweep, last_angle, first, shorter, False)
     for bearing in range(BEARINGS):
@@ -107,14 +108,9 @@ def bearing_of(angle: float) -> int:
     return math.floor(angle / PITCH + 0.5) & (BEARINGS - 1)
 
 
-@inline
-def _turn(one: float, other: float) -> float:
-    return (other - one + math.pi) % math.tau - math.pi
-
-
 @kernel
 def _clear_wedge(sweep: Sweep, one: float, other: float, distance: float, answered: bool) -> None:
-    other = one + _turn(one, other)
+    other = one + wrap(other - one)
     low, high = math.floor(min(one, other) / PITCH + 0.5), math.floor(max(one, other) / PITCH + 0.5)
     for turned in range(low, high + 1):
         bearing = turned & (BEARINGS - 1)

@@ -83,6 +83,11 @@ class FloorPlanner:
         count, is_blocked = trace(self.field, self.floor, *position, points)
         return points[:count], is_blocked
 
+    def whole_route(self, position: Point) -> Array:
+        """Points from `position` to the goal, or to anything in the way."""
+        cost = min(self.cost_from(position) - self.field.state.beyond, self.field.state.bound)
+        return np.vstack([position, self.route(position, 2 * max(cost, 0.0) + self._slack)[0]])
+
     def _is_stale(self, position: Point, goal: Point) -> bool:
         if goal != self.goal or self._changes != self._count_changes() or self._is_narrow:
             return True

@@ -6,7 +6,7 @@ wider than the robot still has a chain of vertices down its middle.
 """
 
 from sidestep.jit.kernels import inline, kernel
-from sidestep.robot.constants import CLIMBS, HAIR
+from sidestep.robot.constants import HAIR
 from sidestep.robot.mapping.clearance import SURVEYED, clearance_on_lattice, free_share
 from sidestep.robot.mapping.floor import (
     BLOCK,
@@ -76,7 +76,7 @@ def _survey(floor: Floor, left: int, low: int) -> None:
 @inline
 def _climb(floor: Floor, column: float, row: float, clearance: float) -> tuple[float, float, float]:
     step = BLOCK / 3.5
-    for _ in range(CLIMBS):
+    while step * floor.state.spacing > HAIR:
         from_column, from_row = column, row
         for way in range(9):
             next_column, next_row = (
@@ -87,7 +87,7 @@ def _climb(floor: Floor, column: float, row: float, clearance: float) -> tuple[f
             if more > clearance:
                 column, row, clearance = next_column, next_row, more
         step /= 2
-    floor.state.work += CLIMBS
+        floor.state.work += 1
     return column, row, clearance
 
 

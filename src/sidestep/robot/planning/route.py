@@ -18,7 +18,6 @@ from sidestep.robot.planning.planner import FloorPlanner
 from sidestep.robot.planning.progress import Progress
 from sidestep.robot.tracking.tracker import Tracker, standing_people
 
-LONGEST_SHOWN = 2000.0  # m
 NO_POINTS = np.zeros((0, 2))
 
 
@@ -126,7 +125,7 @@ class Route:
     def points(self, position: Point, goal: Point) -> Array:
         """`(x, y)` along the whole route, up to the goal or anything in the way."""
         if self.is_routed:
-            return np.vstack([position, self.planner.route(position, LONGEST_SHOWN)[0]])
+            return self.planner.whole_route(position)
         return NO_POINTS.copy() if self.is_waiting else np.array([position, goal])
 
     def mind_standers(self, position: Point, leg: Leg, tracker: Tracker, elapsed: float) -> None:

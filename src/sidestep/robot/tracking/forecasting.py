@@ -16,12 +16,10 @@ from sidestep.robot.constants import (
     AVERAGED,
     CREEP,
     FREEDOM,
-    LATEST,
     LEADS,
     LEAST_STRAY,
     NEAR_FUTURE,
     REPEATS,
-    SHARP,
     STRIDE,
     STRIDE_TIME,
     SWERVE,
@@ -72,7 +70,7 @@ class Guess(Record):
 class Score(Record):
     count: int
     inside: Annotated[Array, np.int64, len(LEVELS)]
-    walking: float  # recent guesses about someone who had been walking for a while
+    walking: float  # recent guesses about someone who had been walking in sight for a while
     turned: float  # those after which they went quite another way
 
 
@@ -117,8 +115,7 @@ def update_forecasts(forecaster: Forecaster, tracker: Tracker) -> None:
             if track.unseen == 0 and track.hits in (1, 1 + (slot + lead) % LEAD_COUNT):
                 forecaster.pending[slot, lead] = guess
             elif track.unseen == 0 and waited > LEADS[lead] - 1e-6:
-                if waited < LATEST * LEADS[lead]:
-                    _learn(forecaster, lead, forecaster.pending[slot, lead], track)
+                _learn(forecaster, lead, forecaster.pending[slot, lead], track)
                 forecaster.pending[slot, lead] = guess
     for lead in range(LEAD_COUNT):
         refit(forecaster.drifts[lead], float(REPEATS))
@@ -218,9 +215,11 @@ def _learn(forecaster: Forecaster, lead: int, guess: Guess, track: Track) -> Non
     for level in range(len(LEVELS)):
         score.inside[level] += error <= LEVEL_RADII[level]
     speed = math.hypot(guess.vx, guess.vy)
-    if speed > 2 * CREEP and guess.made_at > STRIDE_TIME:
+    # In a crowd, a track that was hidden and then turns has most often passed to someone else.
+    if speed > 2 * CREEP and guess.made_at > max(track.found_age, STRIDE_TIME):
+        is_sharp = math.hypot(drift_x, drift_y) > speed + CREEP  # more than a stop
         score.walking = FORGETTING * score.walking + 1
-        score.turned = FORGETTING * score.turned + (math.hypot(drift_x, drift_y) > SHARP * speed)
+        score.turned = FORGETTING * score.turned + is_sharp
 
     weight = (FREEDOM + 2) / (FREEDOM + (error * DEVIATION) ** 2)
     add_sample(forecaster.drifts[lead], guess.trends[0], drift_x, weight)

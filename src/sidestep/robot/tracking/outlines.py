@@ -4,7 +4,7 @@ import math
 
 from sidestep.jit.kernels import inline, kernel
 from sidestep.jit.records import Rows
-from sidestep.robot.constants import CLAIM, DAMPING, FITS, GRAZING, REPEATS, SURE
+from sidestep.robot.constants import CLAIM, DAMPING, FITS, REPEATS, SURE
 from sidestep.robot.mapping.sweep import Return
 
 Disc = tuple[float, float, float]  # x, y and radius
@@ -22,10 +22,8 @@ def end_of_outline(returns: Rows[Return], first: int, increment: float) -> int:
     nearest = notch = first
     for index in range(first + 1, len(returns)):
         point, before = returns[index], returns[index - 1]
-        is_apart = (
-            distance_between(returns, index - 1, index) > CLAIM + GRAZING * increment * point.range
-        )
-        if is_apart or point.is_fixed != before.is_fixed or point.beam - before.beam > REPEATS + 1:
+        is_apart = distance_between(returns, index - 1, index) > CLAIM + increment * point.range
+        if is_apart or point.is_fixed != before.is_fixed:
             return index
         depth = returns[notch].range - max(returns[nearest].range, point.range)
         if depth > SURE * point.stray:

@@ -15,7 +15,6 @@ from sidestep.jit.records import Record, Rows
 from sidestep.robot.constants import (
     AVERAGED,
     CREEP,
-    GATE,
     HAIR,
     LEARNED,
     LIMB,
@@ -24,6 +23,7 @@ from sidestep.robot.constants import (
     NEAR_FUTURE,
     REPEATS,
     STRIDE_TIME,
+    SURPRISE,
     SWERVE,
     WALKING_PACE,
 )
@@ -54,6 +54,7 @@ class Track(Record):
     hits: int  # 0 marks a free slot
     unseen: float  # seconds since the last detection
     age: float  # seconds since the first
+    found_age: float  # its age when it last came out of hiding, perhaps as someone else
     memory: float  # the seconds for which it may go unseen
     radius: float
     rest_x: float  # a place that it has kept near to, and its age on getting there
@@ -143,6 +144,7 @@ def update_tracks(tracker: Tracker, elapsed: float, detections: Rows[Detection])
             if seen.variance == 0:
                 _measure_noise(state, track, seen.x, seen.y)
                 track.radius += (seen.radius - track.radius) / min(track.hits, AVERAGED)
+            _allow_for_a_turn(track, seen, noise + seen.variance)
             _correct(track, seen, noise + seen.variance)
     for slot in range(state.used):
         track = tracks[slot]
@@ -184,12 +186,14 @@ def _associate(tracker: Tracker, detections: Rows[Detection]) -> None:
         nameless += 1
     for slot in range(used):
         track = tracks[slot]
-        variance = track.var_position + noise + (SWERVE * track.unseen) ** 2
+        variance = _leeway(track, noise)
         vagueness = 2 * math.log(1 + variance / (noise + LIMB**2)) if track.hits else math.inf
         for row in range(nameless):
             dx, dy = _innovation(track, detections[row])
-            spread = variance + detections[row].variance
-            matching.costs[row, slot] = (dx**2 + dy**2) / spread + vagueness
+            cost = (dx**2 + dy**2) / (variance + detections[row].variance) + vagueness
+            if track.hits and dx**2 + dy**2 < track.radius**2:  # nobody else has room to be there
+                cost = min(cost, SURPRISE - 1e-3)
+            matching.costs[row, slot] = cost
     for row in range(nameless, len(detections)):
         matching.partners[row] = UNMATCHED
         for slot in range(used):
@@ -203,7 +207,7 @@ def _associate(tracker: Tracker, detections: Rows[Detection]) -> None:
                 for other in range(nameless):
                     matching.costs[other, slot] = math.inf
                 break
-    match(matching, nameless, used, GATE)
+    match(matching, nameless, used, SURPRISE)
 
 
 @inline
@@ -226,6 +230,23 @@ def _measure_noise(state: TrackerState, track: Track, x: float, y: float) -> Non
 @inline
 def _innovation(track: Track, seen: Detection) -> tuple[float, float]:
     return seen.x - track.x + seen.age * track.vx, seen.y - track.y + seen.age * track.vy
+
+
+@inline
+def _leeway(track: Track, noise: float) -> float:
+    """The variance of where a track may next be detected, if they have only swerved."""
+    return track.var_position + noise + (SWERVE * track.unseen) ** 2
+
+
+@inline
+def _allow_for_a_turn(track: Track, seen: Detection, noise: float) -> None:
+    """Someone found far from where they were expected has had a new velocity since last seen."""
+    dx, dy = _innovation(track, seen)
+    if dx**2 + dy**2 > SURPRISE * _leeway(track, noise):
+        since = track.unseen + track.seen_age
+        track.var_velocity += WALKING_PACE**2
+        track.covariance += WALKING_PACE**2 * since
+        track.var_position += (WALKING_PACE * since) ** 2
 
 
 @inline
@@ -252,6 +273,8 @@ def _correct(track: Track, seen: Detection, noise: float) -> None:
     departure = (track.vx - track.usual_vx) ** 2 + (track.vy - track.usual_vy) ** 2
     track.unrest += min(track.unseen / NEAR_FUTURE, 1.0) * (departure - track.unrest)
 
+    if track.hits > 1 and track.unseen > REPEATS * track.stride_time:
+        track.found_age = track.age
     track.stride_x, track.stride_y = x - track.seen_x, y - track.seen_y
     track.stride_time, track.unseen = track.unseen, 0.0
     track.seen_x, track.seen_y, track.seen_age, track.sensor = x, y, seen.age, seen.sensor
@@ -281,7 +304,7 @@ def _begin(tracker: Tracker, track: Track, seen: Detection, noise: float) -> Non
     track.id, track.sensor = seen.id, seen.sensor
     track.radius, track.seen_age = seen.radius, seen.age
     track.hits, track.unseen, track.age = 1, 0.0, 0.0
-    track.memory, track.rest_age = STRIDE_TIME, 0.0
+    track.memory, track.rest_age, track.found_age = STRIDE_TIME, 0.0, 0.0
     track.x = track.first_x = track.seen_x = track.rest_x = x
     track.y = track.first_y = track.seen_y = track.rest_y = y
     track.vx = track.vy = track.usual_vx = track.usual_vy = 0.0

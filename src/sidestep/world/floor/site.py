@@ -58,8 +58,7 @@ class Site:
         here, end = (float(start[0]), float(start[1])), (float(goal[0]), float(goal[1]))
         if not self._planner.finish(here, end):
             return None
-        length = 2 * self._planner.cost_from(here) + 1
-        corners = np.vstack([start, self._planner.route(here, length)[0]])
+        corners = self._planner.whole_route(here)
         length = distances_along(corners)[-1]
         return walk(corners, np.linspace(0, length, math.ceil(length / STRIDE) + 2))
 

@@ -4,8 +4,8 @@ import math
 
 from sidestep.jit.kernels import inline
 from sidestep.robot.constants import PARKING
-from sidestep.robot.control.motion import wrap
 from sidestep.robot.control.situation import STEPS, Rollout, Situation, starting_motion
+from sidestep.robot.plane import wrap
 
 
 @inline

@@ -12,10 +12,11 @@ from sidestep.robot.constants import (
     FREEDOM,
     NEAR_FUTURE,
     SHARP_TURN_REACH,
+    STRIDE_TIME,
     SWAY,
     WALKING_PACE,
 )
-from sidestep.robot.control.motion import dodge_time, reaction_time
+from sidestep.robot.control.motion import dodge_time
 from sidestep.robot.control.situation import MOMENTS, Paths, Situation
 from sidestep.robot.footprint import Footprint
 
@@ -40,11 +41,13 @@ def collision_risk(now: Situation, paths: Paths, step: int, box: Box, forecast: 
     """For the closest approach to each person during a step, measured in spreads of the forecast.
 
     It matters most in the next second, as the robot will see more and plan again. Just touching
-    someone in the first 0.2 s costs 6.2 s, and keeping 0.2 m from them 0.06 s.
+    someone in the first 0.2 s costs 5.4 s, and keeping 0.2 m from them 0.05 s. A robot that cannot
+    dodge within one of their steps pays in proportion, as it is less able to mend a bad guess.
     """
     model, time = now.model, paths.times[step]
     span = time - paths.times[step - 1]
-    price = now.caution * now.weights.collision_risk * span
+    footsteps = dodge_time(model, now.footprint.half_width) / (STRIDE_TIME / 2 * now.stretch)
+    price = now.caution * now.weights.collision_risk * span * max(footsteps, 1.0)
     price *= math.exp(-paths.steps[step] / (NEAR_FUTURE / 2 * now.stretch + model.lag))
     for person in range(len(forecast)):
         stride, radius = _stride(now, forecast, person, step), forecast[person, step, 3]
@@ -67,7 +70,7 @@ def sharp_turns(now: Situation, paths: Paths, step: int, box: Box, forecast: Arr
     """
     span = paths.times[step] - paths.times[step - 1]
     price = now.caution * now.weights.sharp_turns * now.swerve_rate * _discounted(now, paths, step)
-    helpless = reaction_time(now.model) + dodge_time(now.model, now.footprint.half_width)
+    helpless = dodge_time(now.model, now.footprint.half_width)
     for person in range(len(forecast) if price > 0 else 0):
         stride = _stride(now, forecast, person, step)
         # A turn that is too late to answer comes, on average, half that time earlier.

@@ -6,7 +6,7 @@ from sidestep.robot.control.situation import STEPS, Rollout, Situation
 
 @inline
 def wall_cost(now: Situation, rollout: Rollout) -> float:
-    return wall_tolls(now, rollout) + keeping_right(now, rollout)
+    return wall_tolls(now, rollout) + speeding(now, rollout) + keeping_right(now, rollout)
 
 
 @inline
@@ -16,6 +16,19 @@ def wall_tolls(now: Situation, rollout: Rollout) -> float:
     for index in range(STEPS):
         metres += rollout.steps[index].weight * rollout.steps[index].toll
     return metres / now.model.speed_limit
+
+
+@inline
+def speeding(now: Situation, rollout: Rollout) -> float:
+    """For passing a blind corner too fast, as it may to escape someone whom it can see.
+
+    A second at 0.5 m/s over the limit costs 5 s.
+    """
+    model, metres = now.model, 0.0
+    for index in range(STEPS if model.escape_speed > model.speed_limit else 0):
+        step = rollout.steps[index]
+        metres += max(step.distance - model.speed_limit * step.span, 0.0)
+    return now.weights.speeding * metres
 
 
 @inline
