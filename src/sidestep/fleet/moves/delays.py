@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sidestep.fleet.constants import MAX_DEPTH, STEP
+from sidestep.fleet.constants import DODGE, MAX_DEPTH, STEP
 from sidestep.fleet.floor import Floor, cell_of, heading_of
 from sidestep.fleet.moves.window import (
     TRAVELLING,
@@ -42,13 +42,19 @@ def row_at(
 
 @inline
 def action_delay(
-    costs: ReducedCosts, floor: Floor, row: int, action: int, cell: int, target: int
+    costs: ReducedCosts, floor: Floor, member: Member, row: int, action: int, cell: int, target: int
 ) -> int:
-    """An action's reduced cost, with the terrain that a capped or shared row leaves out."""
+    """An action's reduced cost, with the terrain that a capped or shared row leaves out.
+
+    Tolls can make every way round dearer than a whole window of waiting, and a jam would then
+    never clear. So the longer an agent has waited, the less it minds a detour over plain floor.
+    """
     delay = reduced_cost(costs, row, action)
-    is_rough = (delay == MOST_COST or row < FIRST_ROW) and target != cell
-    if is_rough and floor.costmap.flags[np.uint64(target)] & PRICED:
-        delay += min(int(STEP * max(floor.costmap.terrain[np.uint64(target)], 0)), DEAREST)
+    if target != cell and floor.costmap.flags[np.uint64(target)] & PRICED:
+        if delay == MOST_COST or row < FIRST_ROW:
+            delay += min(int(STEP * max(floor.costmap.terrain[np.uint64(target)], 0)), DEAREST)
+    elif delay > DODGE:
+        delay = DODGE + (delay - DODGE) // (1 + member.waited)
     return delay
 
 
@@ -82,7 +88,7 @@ def price_paths(window: Window, costs: ReducedCosts, floor: Floor) -> float:
             if not must_rest(member, step.stage, time):
                 row = row_at(costs, floor, member, agent, step.state, step.stage)
                 cell, target = cell_of(motion, step.state), cell_of(motion, after)
-                member.delay += action_delay(costs, floor, row, step.action, cell, target)
+                member.delay += action_delay(costs, floor, member, row, step.action, cell, target)
                 member.delay += risk_of(window, member, target, time)
                 if step.stage == TRAVELLING:
                     member.delay += goal_delay(costs, floor, member, agent, step.state, after, time)

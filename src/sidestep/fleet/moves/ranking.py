@@ -103,7 +103,7 @@ def _delays(
         action = as_index(motion.toward[heading_of(motion, state), move])
         row = row_at(costs, floor, member, agent, state, step.stage)
         after = state_after(motion, state, action)
-        delay = action_delay(costs, floor, row, action, cell, cell_of(motion, after))
+        delay = action_delay(costs, floor, member, row, action, cell, cell_of(motion, after))
         if move_of(motion, state, action) == move:
             return turns, turning, delay
         state, turns, turning = after, turns + 1, turning + delay

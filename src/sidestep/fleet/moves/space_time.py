@@ -114,7 +114,7 @@ def find_path(
             action = action + 1 if action + 1 < actions else REST
             move, after = move_of(motion, state, action), state_after(motion, state, action)
             target = cell_of(motion, after)
-            delay = action_delay(costs, floor, row, action, cell, target)
+            delay = action_delay(costs, floor, member, row, action, cell, target)
             if delay > min(limit - cost, MOST_COST) or not can_go(floor, cell, move):
                 continue
             if not rests:
