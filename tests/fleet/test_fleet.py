@@ -227,3 +227,19 @@ def test_bad_input_is_named_and_changes_nothing(change, message):
 def test_bad_settings_are_refused(change):
     with pytest.raises(SidestepError):
         Fleet(**{"world": (4, 4), "agents": 2} | change)
+
+
+def test_it_does_not_go_on_bumping_into_someone_who_wants_the_same_cell():
+    # Both sides of a collision stay put, so the other looks parked.
+    walls, here, bumps = walls_of("##.##", ".....", "##.##"), (0, 1), 0
+    fleet, person, way = Fleet(walls, 1), (2, 0), []
+    for step in range(60):
+        dx, dy = fleet.act([here], [here if step < 30 else (4, 1)], movers={0: person})[0]
+        there = here[0] + dx, here[1] + dy
+        way = way or ([(2, 1), (2, 2)] if there == (2, 1) and person == (2, 0) else [])
+        if way and way[0] == there:
+            bumps += 1
+        else:
+            here, person = there, way.pop(0) if way else person
+    assert here == (4, 1)
+    assert 1 <= bumps <= 2

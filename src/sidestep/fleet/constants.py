@@ -3,10 +3,10 @@
 STEP = 12  # the cost of one step. Costs are whole numbers, and twelfths make a diagonal 17
 
 # Work, in actions tried. It is counted and not timed, so that a seed gives one result.
-WORK, WORK_PER_AGENT = 100_000, 32  # in a step, to improve the window: a few milliseconds
-ROUTING, ROUTING_PER_AGENT = 300_000, 400  # in a step at most, for routes: half a frame
+WORK, WORK_PER_AGENT = 110_000, 40  # whichever is more, to improve the window in a step
+ROUTING, ROUTING_PER_AGENT = 250_000, 250  # in a step at most, for routes: half a frame
 REFRESHING = 40_000  # of that, for each heading, to keep routes up with the traffic
-HASTE = 2.0  # the weight of a search's estimate, when routes take all of that work
+HASTE = 2.0  # the weight of a search's estimate, when routes take just that much work
 
 # The window.
 PUSH = 6  # steps. Turning round and leaving takes three, and to push another away twice that
@@ -33,7 +33,7 @@ HORIZON = 10  # steps for which movers are forecast
 
 # A job's cost to an agent is the travel to its first stop, plus these three terms, in steps.
 LENGTH_WEIGHT = 0.25  # for each cell between its stops: short jobs first lowers the mean wait
-BACKLOG_WEIGHT = 0.5  # for each step of dwell that other agents are bringing to its stops
+BACKLOG_WEIGHT = 0.5  # for each step that other agents will take up at its stops
 AGING_RATE = 0.1  # taken off for each step that it has waited, times the user's `aging`
 REVIEWS = 32  # agents on their way to a first stop whose jobs are reconsidered in a step
 SHORTLISTS = (4, 16, 64, 256)  # the choices searched for in each round of matching

@@ -158,7 +158,7 @@ class Fleet(PicklesCompactly, Saveable):
         if self._shutting:
             self._change_map(dict.fromkeys(self._shutting, math.inf), cells)
         record_views(costmap, cells, seen)
-        watch(self._lookout, costmap, cells, seen, sightings, anonymous)
+        watch(self._lookout, costmap, cells, seen, sightings, anonymous, planner.refused(cells))
         count_movers(planner.router.flow, cells_at(costmap.state, self._movers))
         actions = planner.choose(orders, self._lookout.forecast)
         moves = _STEPS[floor.motion.moves[orders.states % self.headings, actions]]

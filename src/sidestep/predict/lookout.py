@@ -3,12 +3,13 @@
 from typing import NamedTuple
 
 from sidestep.core.association import new_matching
-from sidestep.core.cells import position_of
+from sidestep.core.cells import cell_at, neighbour, position_of
+from sidestep.core.grid import NO_MOVE, REST
 from sidestep.core.limits import MAX_FLEET_MOVERS, MAX_SIDE
 from sidestep.core.sight import Sighting
 from sidestep.jit.kernels import Array, inline, kernel
 from sidestep.jit.records import Record, Rows
-from sidestep.mapping.costmap import Costmap, CostmapState
+from sidestep.mapping.costmap import AGENT, MOVER, Costmap, CostmapState
 from sidestep.predict.actions import displacement_of, note_walk
 from sidestep.predict.forecast import Forecast, new_forecast
 from sidestep.predict.futures import draw_futures, list_next_moves
@@ -53,14 +54,15 @@ def watch(
     views: Array,
     sightings: Rows[Sighting],
     anonymous: bool,
+    refused: Array,
 ) -> None:
-    """Take in the movers seen from `cells`, note who stays put, and forecast where all will go."""
+    """Take in the movers seen from `cells`, note who stays put, and forecast where all will go.
+
+    `refused` holds the cells that agents were sent into and did not get to.
+    """
     tracks, model = lookout.tracks, lookout.model
     update_tracks(tracks, costmap, sightings, anonymous)
-    for track in tracks.movers[: tracks.state.count]:
-        if track.was_seen and track.unseen == 0:
-            track.move = displacement_of(track)
-            note_walk(tracks.state, track, track.move)
+    _determine_actions(tracks, costmap, refused)
     note_movers(costmap, tracks)
     _measure_reach(lookout, costmap.state, cells)
     for agent in range(len(cells) if costmap.state.stay_count else 0):
@@ -75,6 +77,23 @@ def watch(
             mark_agent(costmap, cell, False)
     list_next_moves(costmap, tracks, EVERYWHERE)
     draw_futures(model, costmap, tracks, len(tracks.forecast.counts), costmap.state.clock)
+
+
+@inline
+def _determine_actions(tracks: Tracks, costmap: Costmap, refused: Array) -> None:
+    """One that stays beside a refused cell has probably tried to enter it, and will again."""
+    for cell in refused:
+        mark_agent(costmap, cell, not costmap.flags[cell] & MOVER)
+    for track in tracks.movers[: tracks.state.count]:
+        if track.was_seen and track.unseen == 0:
+            walked = track.move = displacement_of(track)
+            cell = cell_at(costmap.state, track.x, track.y)
+            for move in range(1, tracks.state.mover_moves if walked == REST else 0):
+                if costmap.flags[neighbour(costmap.state, cell, move)] & AGENT:
+                    walked, track.move = move, NO_MOVE  # too doubtful to learn from
+            note_walk(tracks.state, track, walked)
+    for cell in refused:
+        mark_agent(costmap, cell, False)
 
 
 @inline

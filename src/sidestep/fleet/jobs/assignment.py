@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sidestep.fleet.constants import AGING_RATE, BACKLOG_WEIGHT, LENGTH_WEIGHT, REVIEWS
+from sidestep.fleet.constants import AGING_RATE, BACKLOG_WEIGHT, LENGTH_WEIGHT, PUSH, REVIEWS
 from sidestep.fleet.jobs.matching import pair_up
 from sidestep.fleet.jobs.schedule import IDLE, NONE, Schedule, inverse, taken
 from sidestep.fleet.jobs.search import STEP, Place
@@ -78,9 +78,12 @@ def _regions_of_jobs(schedule: Schedule, firsts: Array, travel: Travel) -> Array
 
 
 def _prices(schedule: Schedule, firsts: Array, is_taken: Array, aging: float) -> Array:
-    """What each job costs besides the way to it, in steps from zero up."""
+    """What each job costs besides the way to it, in steps from zero up.
+
+    A visit takes up a stop for its dwell, and for the push that gets the visitor out of the way.
+    """
     stops, firsts = schedule.stops[1:], firsts - 1
-    work = stops["dwell"] * np.repeat(is_taken, np.diff(firsts, append=len(stops)))
+    work = (stops["dwell"] + PUSH) * np.repeat(is_taken, np.diff(firsts, append=len(stops)))
     backlog = np.bincount(stops["cell"], work)[stops["cell"]] - work
     prices = np.add.reduceat(LENGTH_WEIGHT * stops["leg"] + BACKLOG_WEIGHT * backlog, firsts)
     return np.asarray(prices + aging * AGING_RATE * (stops["added"][firsts] - stops["added"][0]))

@@ -64,7 +64,7 @@ class Planner(PicklesCompactly):
         prioritise(window, costs, floor)
         mark_hazards(self._hazards, window, forecast)
 
-        work = int(self.effort * (WORK + WORK_PER_AGENT * len(window.members)))
+        work = int(self.effort * max(WORK, WORK_PER_AGENT * len(window.members)))
         window.state.depth, rollouts = self._depth_and_rollouts(work)
         order = np.argsort(-window.members["age"], kind="stable")
         roll_out(self._pibt, window, costs, floor, order, self._best, rollouts)
@@ -72,6 +72,12 @@ class Planner(PicklesCompactly):
         improve(self._hood, window, costs, floor, work)
         give_orders(window, costs, floor, self._scratch)
         return np.asarray(window.members["order"])
+
+    def refused(self, cells: Array) -> Array:
+        """Given where the agents are now, the empty cells that they were sent into in vain."""
+        before, sent = (self.window.paths["state"][:, :2] >> self.floor.motion.heading_bits).T
+        sent = sent[(cells == before) & (sent != before)].astype(np.int64)
+        return np.asarray(sent[~np.isin(sent, cells)] if len(sent) else sent)
 
     @property
     def unreachable(self) -> Array:

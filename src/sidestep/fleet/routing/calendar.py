@@ -11,7 +11,7 @@ import numpy as np
 from sidestep.jit.kernels import Array, inline
 from sidestep.jit.records import Int32, Record, Rows
 
-YEAR = 1024
+YEAR = 2**14  # more than most tolls, or each visit to a bucket would walk past later years' keys
 END = 0  # of a bucket's list; that entry is not used
 NEVER = 2**62
 

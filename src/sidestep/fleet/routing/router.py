@@ -4,8 +4,8 @@ A leg is due for a search if its goal is new, or if the next stretch of its rout
 or meets a wall or a stopped agent. The other legs take turns within a smaller budget: first those
 near a change of the costmap, and then all, which is how they learn of traffic.
 
-Where the legs that are due strain the budget, searches weight their estimates (Pohl, 1970), and
-next legs go without.
+Where the legs that are due strain the budget, searches weight their estimates (Pohl, 1970). Those
+of next legs always do, since only their first steps are used.
 """
 
 import math
@@ -119,7 +119,6 @@ def reroute(router: Router, floor: Floor, allowance: int, refreshing: int) -> No
     state, legs, agents = router.state, router.costs.legs, len(router.routes)
     most, is_urgent, first = allowance << floor.motion.heading_bits, False, state.due_turn
     state.allowance = most
-    router.search.state.weight = max(HASTE * state.load, 1.0)
     if router.search.state.paused != NOWHERE:
         _resume(router, floor)
     for visit in range(1, agents + 1):
@@ -130,10 +129,10 @@ def reroute(router: Router, floor: Floor, allowance: int, refreshing: int) -> No
             _serve(router, floor, agent, CURRENT)
             state.due_turn, steps = agent, _look_ahead(router, floor, leg)
         is_wanted = steps < DEPTH and not leg.due and onward.goal != onward.aim
-        if state.allowance > 0 and is_wanted and router.search.state.weight == 1:
+        if state.allowance > 0 and is_wanted and HASTE * state.load <= 1:
             _serve(router, floor, agent, NEXT)
         is_urgent |= leg.affected
-    state.load += (min((most - state.allowance) / allowance, 1) - state.load) / 2
+    state.load += ((most - max(state.allowance, 0)) / allowance - state.load) / PUSH
     state.credit = min(state.credit, 0) + refreshing * (4 if is_urgent else 1)
     for visit in range(2 * agents):
         if min(state.credit, state.allowance) <= 0:
@@ -237,6 +236,7 @@ def _serve(router: Router, floor: Floor, first: int, which: int) -> int:
     for agent in router.sharers[: count if which == CURRENT else 0]:
         count_route(router.flow, grid, router.routes[agent], -1)
     state = router.state
+    search.state.weight = max(HASTE * state.load, 1.0) if which == CURRENT else HASTE
     work = searched = search_from(
         search, floor, router.flow, goal, router.starts[:count], state.allowance
     )
