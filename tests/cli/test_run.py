@@ -33,12 +33,11 @@ def test_the_demo_arrives_and_draws_its_replay(cli, tmp_path):
         assert replay.n_frames > 50
 
 
-def test_the_demos_helper_runs_and_its_navigator_is_the_default_one():
+def test_the_demos_navigator_is_the_default_one():
     code = """
 import sidestep
 from sidestep.cli import demo
 
-demo._compile_later_stages()
 walks = []
 for kind in (sidestep.Navigator, demo.DemoNavigator):
     navigator = kind((7, 3), (6, 1))

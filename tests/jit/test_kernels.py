@@ -11,7 +11,7 @@ import numba
 import pytest
 
 import sidestep
-from sidestep.jit.kernels import component, dispatched, kernel
+from sidestep.jit.kernels import compiling_only, component, dispatched, kernel
 
 KERNEL = "from sidestep.jit.kernels import kernel\n{}\n@kernel\ndef {}():\n    return {}\n"
 PROBE = """
@@ -115,6 +115,14 @@ def test_a_components_methods_take_no_name_from_other_named_tuples():
 
     assert kernel(lambda ruler: measure(ruler, 7))(Ruler(3)) == 21
     assert numba.njit(lambda options: options.measure + 1)(Options(20)) == 21
+
+
+def test_only_the_chosen_kernels_are_compiled_and_only_for_the_while():
+    # Whole numbers have 64 bits in compiled code, and any number in Python.
+    chosen, other = kernel(lambda n: n * n), kernel(lambda n: n * n)
+    with compiling_only(chosen):
+        assert (chosen(2**32), other(2**32)) == (0, 2**64)
+    assert other(2**32) == 0
 
 
 def test_a_navigator_runs_without_the_compiler():

@@ -4,9 +4,10 @@ Kernels never allocate: Python validates and allocates, and kernels fill arrays 
 scalars. That lets them run without reference counts, which would cost more than their work.
 """
 
+import contextlib
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
@@ -26,6 +27,8 @@ Class = TypeVar("Class", bound=type)
 _CALLED = {"_nrt": False, "error_model": "numpy", "forceinline": False, "fastmath": False}
 _INLINE = {**_CALLED, "forceinline": True}
 _VECTORISED = {**_CALLED, "fastmath": {"reassoc", "contract", "nsz"}}
+
+_worth_compiling: set[Callable[..., Any]] = set()  # when empty, all are
 
 
 class Interpreted:
@@ -87,6 +90,17 @@ def in_python(function: Function) -> Function:
     return cast(Function, inspect.unwrap(function))
 
 
+@contextlib.contextmanager
+def compiling_only(*kernels: Callable[..., Any]) -> Iterator[None]:
+    """Meanwhile, any other kernel that Python calls is interpreted, unless it is already loaded."""
+    _worth_compiling.update(map(in_python, kernels))
+    try:
+        with np.errstate(over="ignore"):
+            yield
+    finally:
+        _worth_compiling.clear()
+
+
 def _register(function: Function, call: Callable[..., Any], options: dict[str, Any]) -> Function:
     # As an overload, a kernel called only by kernels compiles no wrapper for Python.
     overload(call, strict=False, jit_options=options)(lambda *_: function)
@@ -114,6 +128,8 @@ def _entry_point(function: Callable[..., Any], options: dict[str, Any]) -> Calla
     def call(*arguments: Any) -> Any:
         nonlocal dispatcher
         if dispatcher is None:
+            if _worth_compiling and function not in _worth_compiling:
+                return function(*arguments)
             with cache_for(function.__module__) as cache:
                 dispatcher = numba.njit(cache=cache, nogil=True, **options)(function)
         try:

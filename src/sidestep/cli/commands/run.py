@@ -84,11 +84,13 @@ def command(
     as_json: JsonOption = False,
 ) -> None:
     """Cross an unknown map among movers. Without arguments, a demo."""
-    is_demo = map_name is None and trips == 1 and not (agent or policy or load or save or as_json)
+    # The demo is mostly interpreted, which would not do for a thicker crowd or a longer trip.
+    is_demo = (map_name, movers, habit, sight, trips) == (None, None, None, None, 1)
+    is_demo &= not (agent or policy or load or save or as_json)
     if is_demo:
         _hurry_the_compiler()
     from sidestep.agent.navigator import Navigator
-    from sidestep.cli.demo import DemoNavigator, compiling_on_two_cores
+    from sidestep.cli.demo import DemoNavigator, compiling_little
     from sidestep.formats.costs import with_costs
     from sidestep.render import check_replay_path, save_replay
     from sidestep.simulation.journey import moves_of
@@ -127,7 +129,7 @@ def command(
         if navigators_own[name] is not None:
             raise SidestepError(f"--{name} does not apply to a policy")
 
-    compiling = compiling_on_two_cores() if is_demo else contextlib.nullcontext()
+    compiling = compiling_little() if is_demo else contextlib.nullcontext()
     with progress_bar("Trips") as report, compiling:
         sensing = {"occlusion": occlusion, "announce": announce, "anonymous": anonymous}
         walker: Any = _load_policy(policy, moves) if policy else None
