@@ -77,12 +77,16 @@ def aisles():
     return walls, {(x, y): (1 if y % 4 else -1, 0) for x in range(2, 9) for y in range(0, 7, 2)}
 
 
+FLOORS = {
+    "aisles": lambda _: aisles(),
+    "maze": lambda seed: (maze(11, 11, seed=seed, loops=0.4).blocked, {}),
+    "dead ends": lambda _: (walls_of("." * 9, "." * 9, *["#.##.##.#"] * 5), {}),
+}
+
+
 def longest_errand(seed, floor, body, following, effort, steps=400):
     """Eight agents run errands, dwell and are often late, and a ninth is idle."""
-    rng = np.random.default_rng(seed)
-    walls, one_way = (
-        aisles() if floor == "aisles" else (maze(11, 11, seed=seed, loops=0.4).blocked, {})
-    )
+    rng, (walls, one_way) = np.random.default_rng(seed), FLOORS[floor](seed)
     fleet = Fleet(walls, 9, seed=seed, effort=effort, following=following, one_way=one_way, **body)
     poses, free = scatter(rng, walls, 9, fleet.turning), np.argwhere(~walls)[:, ::-1]
     goals, ages, longest = rng.choice(free, 9), np.zeros(9, int), 0
@@ -102,6 +106,8 @@ def longest_errand(seed, floor, body, following, effort, steps=400):
 @pytest.mark.parametrize("effort", [0, 0.05])
 @pytest.mark.parametrize("following", [True, False])
 @pytest.mark.parametrize("body", BODIES, ids=["4", "8", "turning"])
-@pytest.mark.parametrize("floor", ["aisles", "maze"])
+@pytest.mark.parametrize("floor", FLOORS)
 def test_no_agent_starves(floor, body, following, effort):
-    assert longest_errand(0, floor, body, following, effort) < (150 if effort else 350)
+    assert longest_errand(0, floor, body, following, effort) < (
+        200 if floor == "dead ends" else 150
+    )

@@ -62,6 +62,30 @@ def test_one_backs_all_the_way_out_of_a_tunnel(length, turning, following):
     assert np.array_equal(history[-1, :, :2], starts[::-1, :2])
 
 
+@pytest.mark.parametrize("following", [True, False])
+def test_one_backs_off_from_a_dead_end_that_is_too_full_to_push_into(following):
+    walls = walls_of("." * 9, "." * 9, *["####.####"] * 8)
+    starts, goals = [(4, y) for y in range(4, 10)], [(4, 7), *((x, 0) for x in range(0, 10, 2))]
+    fleet = Fleet(walls, 6, following=following, effort=0)
+    assert (drive(fleet, walls, starts, goals, 120, dwell=0)[:, 0] == goals[0]).all(axis=1).any()
+
+
+def test_a_block_of_robots_that_may_not_follow_comes_apart():
+    walls = walls_of("." * 12, "." * 12)
+    starts = [(x, y) for x in range(3, 9) for y in range(2)]
+    goals = [(x + 6 if x < 6 else x - 6, y) for x, y in starts]
+    fleet = Fleet(walls, 12, following=False, effort=0)
+    assert np.array_equal(drive(fleet, walls, starts, goals, 250)[-1], goals)
+
+
+def test_one_that_backs_out_slowly_is_not_taken_for_stuck():
+    walls = walls_of(".." + "#" * 200 + "..", "." * 204, ".." + "#" * 200 + "..")
+    starts = np.array([(0, 1, 0), (203, 1, 2)])
+    fleet = Fleet(walls, 2, turning=True, following=False, effort=0)
+    history = drive(fleet, walls, starts, starts[::-1, :2], 700)
+    assert np.array_equal(history[-1, :, :2], starts[::-1, :2])
+
+
 @pytest.mark.parametrize("effort", [0, 0.1])
 @pytest.mark.parametrize("following", [True, False])
 def test_a_queue_backs_out_of_a_dead_end_to_let_an_idle_robot_leave(following, effort):

@@ -18,6 +18,7 @@ NEIGHBOURHOOD = 30  # agents that one attempt may displace, and times that it ma
 # Fairness.
 IMPATIENCE = 0.1  # the weight that an agent's delay gains for each step without progress
 PATIENCE = 120  # steps without progress, after which an agent is overdue
+RESCUE = 0.1  # the least effort while any has waited for DEPTH steps, since PIBT alone can deadlock
 
 # Routes.
 HEAD_ON, CROSSING, CROWDING = 150.0, 4.0, 0.75  # tolls in steps, were the flows one agent a step

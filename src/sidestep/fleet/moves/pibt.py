@@ -75,7 +75,10 @@ def choose(
             continue
         move = as_index(choice.moves[choice.tried])
         choice.tried += 1
+        ahead = occupant(window, neighbour(floor.costmap.state, cell, move), time)
+        if ahead == agent != chooser and not floor.motion.following:
+            continue  # a ring cannot turn, since none of its cells is ever clear
         if try_claim(pibt, window, floor, chooser, move, time):
-            pushed = occupant(window, neighbour(floor.costmap.state, cell, move), time)
-            if pushed == NOBODY or pibt.claims[pushed].move != NO_MOVE:
+            if ahead == NOBODY or pibt.claims[ahead].move != NO_MOVE:
                 return length
+            pushed = ahead

@@ -9,6 +9,7 @@ from sidestep.fleet.constants import (
     MAX_DEPTH,
     PUSH,
     REFRESHING,
+    RESCUE,
     ROUTING,
     ROUTING_PER_AGENT,
     WORK,
@@ -64,7 +65,8 @@ class Planner(PicklesCompactly):
         prioritise(window, costs, floor)
         mark_hazards(self._hazards, window, forecast)
 
-        work = int(self.effort * max(WORK, WORK_PER_AGENT * len(window.members)))
+        effort = max(self.effort, RESCUE * (window.members["waited"] > DEPTH).any())
+        work = int(effort * max(WORK, WORK_PER_AGENT * len(window.members)))
         window.state.depth, rollouts = self._depth_and_rollouts(work)
         order = np.argsort(-window.members["age"], kind="stable")
         roll_out(self._pibt, window, costs, floor, order, self._best, rollouts)

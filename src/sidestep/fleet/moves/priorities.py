@@ -122,12 +122,12 @@ def prioritise(window: Window, costs: ReducedCosts, floor: Floor) -> None:
             member.weight *= PUSH
         if is_free and not member.pinned and _is_cornered(window, costs, floor, agent, move):
             member.overdue, member.due = True, member.waited
-        elif is_free and member.waited > longest:
-            worst, longest = agent, as_index(member.waited)
+        elif is_free and member.waited - PUSH * member.yielded > longest:  # backing off takes time
+            worst, longest = agent, as_index(member.waited - PUSH * member.yielded)
         member.pulled_to *= member.pinned
         member.pinned, member.pushes = member.pulled_to != NOWHERE and any_overdue, False
     if is_vacant and worst != NOBODY:
-        members[worst].overdue, members[worst].due = True, longest
+        members[worst].overdue, members[worst].due = True, members[worst].waited
 
 
 @inline

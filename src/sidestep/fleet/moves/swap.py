@@ -106,7 +106,7 @@ def _must_swap(
 ) -> bool:
     """Whether, pushed as far as it would be, an agent would still be in the way or want back."""
     grid, member = floor.costmap.state, window.members[pushed]
-    ahead = neighbour(grid, cell, move)
+    ahead, start, onward, pushes = neighbour(grid, cell, move), cell, move, 0
     while True:
         if ahead == member.goal and member.passing and not member.visited:
             return False  # it will have another goal by then
@@ -116,7 +116,8 @@ def _must_swap(
             return False
         if way == NO_MOVE:
             break
-        cell, ahead, move = ahead, neighbour(grid, ahead, way), way
+        cell, ahead, move, pushes = ahead, neighbour(grid, ahead, way), way, pushes + 1
+    is_blocked = is_blocked or not _has_room(window, floor, start, onward, time, pushes)
     back, is_home = as_index(OPPOSITE[move]), cell == window.members[pusher].goal
     will_block = is_home and not window.members[pusher].passing
     if not can_go(floor, ahead, back) or not (is_blocked or will_block):
@@ -124,6 +125,18 @@ def _must_swap(
     if member.idle or step_of(window, pushed, time).stage != TRAVELLING:
         return is_blocked
     return gain(window, costs, floor, pushed, ahead, back, time) >= 0
+
+
+@inline
+def _has_room(window: Window, floor: Floor, cell: int, move: int, time: int, pushes: int) -> bool:
+    """Whether all who are in a corridor can be pushed so many cells along it."""
+    for _ in range(len(floor.barred)):
+        if pushes == 0 or move < REST:
+            break
+        cell = neighbour(floor.costmap.state, cell, move)
+        pushes -= int(occupant(window, cell, time) == NOBODY)
+        move = _way_on(window, floor, cell, move, time)
+    return pushes == 0 or move == JUNCTION
 
 
 @kernel
