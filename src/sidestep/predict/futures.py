@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sidestep.core.cells import cell_at, neighbour
+from sidestep.core.cells import cell_at
 from sidestep.core.grid import DX, DY, MOVE_COUNT, NO_MOVE, REST
 from sidestep.core.random import draw_bits
 from sidestep.jit.kernels import Array, as_index, inline, kernel
@@ -128,18 +128,27 @@ def _predict_again(
 def _walk(costmap: Costmap, tracks: Tracks, walker: Walker, move: int) -> None:
     origin, track = as_index(walker.cell), tracks.movers[np.uint64(walker.track)]
     move = move if track.presumed == NOTHING else as_index(track.presumed_move)
-    for part in range(1, walker.pace + 1):
-        cell = origin + _offset(costmap, tracks, walker, move, part)
-        if costmap.flags[np.uint64(cell)] & WALL:
-            break
-        walker.cell = cell
+    walker.cell = origin + _offset(
+        costmap, tracks, walker, move, _covered(costmap, tracks, walker, move)
+    )
     imagine(track, walker, move, walker)
+
+
+@inline
+def _covered(costmap: Costmap, tracks: Tracks, walker: Walker, move: int) -> int:
+    """The cells of a move that a mover gets through, before any wall stops it."""
+    most = as_index(walker.pace if move != REST else 1)
+    for part in range(most):
+        cell = walker.cell + _offset(costmap, tracks, walker, move, part + 1)
+        if costmap.flags[np.uint64(cell)] & WALL:
+            return part
+    return most
 
 
 @inline
 def _offset(costmap: Costmap, tracks: Tracks, walker: Walker, move: int, part: int) -> int:
     """From a mover's cell to the one that it is on after so many cells of a move."""
-    dx, dy, pace = DX[np.uint64(move)], DY[np.uint64(move)], walker.pace
+    dx, dy, pace = part * DX[np.uint64(move)], part * DY[np.uint64(move)], walker.pace
     if pace > 1:
         dx, dy = leap_of(tracks.state, tracks.movers[walker.track], move)
         dx, dy = on_the_way(dx, part, pace), on_the_way(dy, part, pace)
@@ -152,29 +161,13 @@ def _list_arrivals(
 ) -> None:
     """A fast mover arrives on every cell of its leap, as it may stop short. A wall stops it."""
     arrivals, count = tracks.forecast.arrivals[step, :], tracks.forecast.counts[step]
-    origin, pace = as_index(walker.cell), walker.pace
-    if pace == 1 and count + MOVE_COUNT <= len(arrivals):
-        for move in range(tracks.state.mover_moves):  # each is written, and kept by counting it
-            cell, arrival = neighbour(costmap.state, origin, move), arrivals[np.uint64(count)]
-            arrival.origin = origin
-            arrival.cell = origin if costmap.flags[np.uint64(cell)] & WALL else cell
-            arrival.chance, arrival.future = walker.chances[move], future
-            arrival.move, arrival.in_passing = move, False
-            count += int(walker.chances[move] > least)
-        tracks.forecast.counts[step] = count
-        return
     for move in range(tracks.state.mover_moves):
-        if walker.chances[move] <= least or count + pace > len(arrivals):
-            continue
-        for part in range(1, 2 if move == REST else pace + 1):
-            cell = origin + _offset(costmap, tracks, walker, move, part)
-            is_stopped = costmap.flags[np.uint64(cell)] & WALL
-            if part == 1 or not is_stopped:
+        if walker.chances[move] > least and count + walker.pace <= len(arrivals):
+            covered = _covered(costmap, tracks, walker, move)
+            for part in range(min(covered, 1), covered + 1):
                 arrival, count = arrivals[np.uint64(count)], count + 1
-                arrival.origin, arrival.cell = origin, origin if is_stopped else cell
+                arrival.origin = walker.cell
+                arrival.cell = walker.cell + _offset(costmap, tracks, walker, move, part)
                 arrival.chance, arrival.future = walker.chances[move], future
-                arrival.move, arrival.in_passing = move, True
-            if is_stopped:
-                break
-        arrivals[np.uint64(count - 1)].in_passing = False
+                arrival.move, arrival.in_passing = move, part < covered
     tracks.forecast.counts[step] = count
