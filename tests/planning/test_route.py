@@ -31,3 +31,15 @@ def test_routes_of_one_cell_of_every_cell_and_of_none():
         find_route([[0, 1], [1, 0]], (0, 0), (1, 1), moves=8)
     with pytest.raises(SidestepError, match="on a wall"):
         find_route([[0, 0]], (0, 0), (1, 0), costs=[[1, np.inf]])
+
+
+def test_a_route_does_not_depend_on_the_calls_before_it():
+    rng = np.random.default_rng(0)
+    problems = []
+    for shape in [(12, 20), (20, 12)] * 10:  # as many cells, so they share a workspace
+        blocked = rng.random(shape) < 0.1
+        ends = rng.permutation(np.argwhere(~blocked))[:2, ::-1].tolist()
+        problems.append((blocked, *map(tuple, ends)))
+    forward = [find_route(*problem).tolist() for problem in problems]
+    backward = [find_route(*problem).tolist() for problem in reversed(problems)]
+    assert forward == backward[::-1]

@@ -1,5 +1,7 @@
 """One cheapest route across a known map, for programs that need no agent."""
 
+import functools
+import threading
 from collections.abc import Collection
 
 import numpy as np
@@ -8,10 +10,11 @@ from numpy.typing import ArrayLike, NDArray
 from sidestep.core import checks
 from sidestep.core.cells import cell_at, neighbour, position_of
 from sidestep.core.errors import Unreachable
-from sidestep.core.grid import NO_MOVE, Cell
+from sidestep.core.grid import NO_MOVE, REST, Cell
 from sidestep.core.map import Map, as_map
 from sidestep.core.terrain import as_costs
 from sidestep.jit.kernels import Array, kernel
+from sidestep.jit.memory import lazy_zeros
 from sidestep.mapping.costmap import Costmap, new_costmap
 from sidestep.planning.incremental import Planner, new_planner_state
 from sidestep.planning.planner import cost_to_go, set_goals
@@ -39,18 +42,24 @@ def find_route(
     x, y = checks.as_cell(start, "start", world.size, walls)
     goals = np.array(checks.as_goals(goal, world.size, walls), np.int64)
     costmap = new_costmap(world.size, checks.move_count(moves), walls, terrain)
-    # These nodes are freed at once, and lazy ones would take longer to page in than to search.
-    planner = Planner(new_planner_state(goes_straight=True), Node.zeros(len(costmap.flags)))
-    route = np.empty((walls.size, 2), np.int64)
+    planner, route = _workspace(len(costmap.flags), threading.get_ident())
     if not (length := _trace(planner, costmap, goals, x, y, route)):
         raise Unreachable(f"the walls leave no way from {(x, y)} to the goal")
     return route[:length].copy()
+
+
+@functools.lru_cache(maxsize=1)
+def _workspace(cells: int, thread: int) -> tuple[Planner, Array]:
+    """Kept for the thread's next call, as to clear a map's nodes can take as long as a search."""
+    planner = Planner(new_planner_state(goes_straight=True), Node.lazy_zeros(cells))
+    return planner, lazy_zeros(2 * cells, np.int64).reshape(cells, 2)
 
 
 @kernel
 def _trace(planner: Planner, costmap: Costmap, goals: Array, x: int, y: int, route: Array) -> int:
     cell, length = cell_at(costmap.state, x, y), 0
     set_goals(planner, costmap, goals)
+    planner.nodes[cell].arrived_by = REST  # or an earlier search would break this one's ties
     if cost_to_go(planner, costmap, cell) == np.inf:
         return 0
     while True:
