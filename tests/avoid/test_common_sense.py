@@ -181,3 +181,15 @@ def test_it_goes_out_of_its_way_for_a_road(is_news):
     navigator.act((0, 0))
     navigator.update_map({(x, 3): 0.25 for x in range(20 * is_news)})
     assert sum(costs[y, x] for x, y in walk(navigator, (0, 0), lambda _: {})[1:]) == 10
+
+
+@pytest.mark.parametrize(("risk", "steps"), [(0.06, 150), (0.3, 600)])
+def test_a_risk_that_never_passes_is_taken_in_the_end(risk, steps):
+    class Doubtful:
+        def predict(self, mover):
+            return {(0, 0): 1 - risk, (0, 1): risk}
+
+    navigator = Navigator(walls("####.####", "........."), (8, 1), predictor=Doubtful())
+    cells = walk(navigator, (0, 1), lambda _: {"guard": (4, 0)}, steps)
+    assert cells[-1] == (8, 1)
+    assert len(cells) > steps / 5

@@ -9,10 +9,10 @@ COLLISION_PRICE = 500.0  # steps that it will give up to avoid a collision, at a
 
 def default_tuning() -> Tuning:
     return Tuning.new(
-        # Steps without progress after which the price has halved, and the least that it falls to.
-        # A risk that never passes must not freeze it, but nor may it ram what will not move.
+        # Steps without progress after which the price has halved, as a risk that never passes must
+        # not freeze it. No move gains more than the search's steps, so at that price it never rams.
         patience=80,
-        least_price=100,
+        least_price=HORIZON,
         # The most steps that it searches, and the steps of movers in each future. Among many
         # movers the second shortens the search.
         horizon=HORIZON,

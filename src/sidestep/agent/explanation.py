@@ -12,7 +12,7 @@ from sidestep.mapping.costmap import can_move
 from sidestep.planning.survey import trace_route
 from sidestep.predict.forecast import new_forecast, share_of
 from sidestep.predict.futures import draw_futures, list_next_moves
-from sidestep.predict.risk import assess_risks
+from sidestep.predict.risk import STRIKING_DISTANCE, assess_risks
 from sidestep.predict.tracks import ATTENTION, GOES
 
 LEAST_CHANCE = 0.005  # that is worth showing
@@ -45,7 +45,7 @@ def move_risks(agent: Agent, is_strict: bool) -> dict[Move, float]:
     state, risks = agent.costmap.state, np.zeros(MOVE_COUNT)
     if agent.tracks.state.told == NO_MOVE:
         return {}
-    assess_risks(agent.costmap, agent.tracks, is_strict, risks)
+    assess_risks(agent.costmap, agent.tracks, is_strict, risks, STRIKING_DISTANCE)
     here = in_python(cell_at)(state, agent.tracks.state.x, agent.tracks.state.y)
     moves = (
         move for move in range(state.moves + 1) if in_python(can_move)(agent.costmap, here, move)

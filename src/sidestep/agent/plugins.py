@@ -28,7 +28,7 @@ from sidestep.jit.kernels import Array, Interpreted, in_python
 from sidestep.mapping.costmap import MOVER, WALL, Costmap, believed_map, can_move
 from sidestep.planning.survey import CENTRE
 from sidestep.predict.motion_model import MotionModel
-from sidestep.predict.risk import assess_risks
+from sidestep.predict.risk import STRIKING_DISTANCE, assess_risks
 from sidestep.predict.tracks import Track, Tracks
 
 
@@ -208,7 +208,7 @@ class PluggedAvoider(Interpreted):
 
     def choose(self, choice: Choice, model: MotionModel, costmap: Costmap, tracks: Tracks) -> int:
         survey, risks = choice.survey, np.zeros(MOVE_COUNT)
-        assess_risks(costmap, tracks, self.is_strict, risks)
+        assess_risks(costmap, tracks, self.is_strict, risks, STRIKING_DISTANCE)
         offered = np.flatnonzero(survey.regrets < math.inf).tolist()
         # With what the move's own cell costs above 1, so that a plain minimum honours terrain.
         costs = survey.costs[CENTRE] + survey.regrets - MOVE_COST

@@ -9,6 +9,8 @@ from sidestep.predict.forecast import Forecast, collides
 from sidestep.predict.futures import list_next_moves
 from sidestep.predict.tracks import Tracks
 
+STRIKING_DISTANCE = MAX_PACE + 1  # no mover beyond it can collide with the agent in a step
+
 
 @inline
 def move_risk(forecast: Forecast, cell: int, target: int) -> float:
@@ -20,10 +22,12 @@ def move_risk(forecast: Forecast, cell: int, target: int) -> float:
 
 
 @kernel
-def assess_risks(costmap: Costmap, tracks: Tracks, is_strict: bool, risks: Array) -> None:
-    """Fill `risks[move]` for the agent that keeps the tracks."""
+def assess_risks(
+    costmap: Costmap, tracks: Tracks, is_strict: bool, risks: Array, radius: int
+) -> None:
+    """Fill `risks[move]` for the agent, and so begin a forecast of the movers within `radius`."""
     here = cell_at(costmap.state, tracks.state.x, tracks.state.y)
-    list_next_moves(costmap, tracks, MAX_PACE + 1)
+    list_next_moves(costmap, tracks, radius)
     for move in range(MOVE_COUNT):
         risks[move] = move_risk(tracks.forecast, here, neighbour(costmap.state, here, move))
     if not is_strict:  # in the other collision systems, whoever stands still is never hit

@@ -28,7 +28,7 @@ from sidestep.predict.tracks import (
 )
 
 MOST_LAPSES = 4
-PARKED_AFTER = 3  # graces, in which each has had its turn to make way
+ROUND = 3  # graces, in which each has had its turn to make way
 
 
 @inline
@@ -59,7 +59,7 @@ def give_way(choice: Choice, costmap: Costmap, tracks: Tracks, costs: Array) -> 
             track.is_equal, choice.lapses = False, min(choice.lapses + 1, MOST_LAPSES)
             choice.wary = 8**choice.lapses
         track.presumed, gap = NOTHING, _gap(costmap, track.x - agent.x, track.y - agent.y)
-        if track.stayed > PARKED_AFTER * tuning.grace:
+        if track.stayed > ROUND * tuning.grace:
             track.pauses = False
         elif track.rested > 0 and gap > tuning.near and track.unseen == 0 and not in_crowd:
             track.pauses |= not _has_neighbour(tracks, track, tuning.near)
@@ -81,13 +81,13 @@ def _meet(
     its_turn = _has_right_of_way(choice, costmap, agent, track, gap)
     is_routine = track.periods[BY_MOVES] > 1 and track.runs[BY_MOVES] > track.rested + 2
     is_routine |= track.runs[BY_PLACE] > track.rested + 2
-    is_parked = track.stayed > tuning.grace * (1 if track.heading == REST else PARKED_AFTER)
-    is_stuck = choice.stalled > PARKED_AFTER * tuning.grace
-    if is_parked:
+    has_settled = track.stayed > tuning.grace * (1 if track.heading == REST else ROUND)
+    is_stuck = choice.stalled > ROUND * tuning.grace
+    if has_settled:
         track.is_equal = False
     elif not (is_routine or track.is_equal or (track.pauses and not is_stuck)):
         track.is_equal = _has_stopped_short(choice, tracks, track)
-    if its_turn and (track.is_equal or not (is_routine or is_parked)):
+    if its_turn and (track.is_equal or not (is_routine or has_settled)):
         _leave_room(choice, costmap, agent, track, costs)
     if track.is_equal and choice.wary == 0 and not track.hit:
         _presume(choice, agent, track, its_turn, costs)

@@ -29,10 +29,10 @@ from sidestep.jit.kernels import Array, as_index, inline, kernel
 from sidestep.jit.records import Record, Rows
 from sidestep.mapping.costmap import Costmap
 from sidestep.planning.survey import CENTRE, SPOT_STEP
-from sidestep.predict.futures import draw_futures, list_next_moves
+from sidestep.predict.futures import draw_futures
 from sidestep.predict.motion_model import REMOTE, MotionModel
 from sidestep.predict.onward import foresee
-from sidestep.predict.risk import assess_risks
+from sidestep.predict.risk import STRIKING_DISTANCE, assess_risks
 from sidestep.predict.tracks import ATTENTION, TrackerState, Tracks
 from sidestep.predict.traps import Traps, forced_risk, list_prospects
 
@@ -80,7 +80,8 @@ def appraise_moves(
     # Remote chances are only the model's doubt, which no wait would end, until they come true.
     choice.remote_risk = REMOTE / (1 + model.upsets)
     give_way(choice, costmap, tracks, policy.searched)
-    assess_risks(costmap, tracks, policy.system == STRICT, policy.risks)
+    radius = ATTENTION if choice.horizon > 0 else STRIKING_DISTANCE
+    assess_risks(costmap, tracks, policy.system == STRICT, policy.risks, radius)
     price, survey, resting = _collision_price(choice), choice.survey, 0.0
     if choice.horizon > 0:
         _search(policy, search, choice, model, costmap, tracks)
@@ -114,7 +115,6 @@ def _search(
     """The same lots are drawn at every step, so that chance alone never changes its mind."""
     tuning, forecast = choice.tuning, tracks.forecast.state
     forecast.futures, forecast.grace = FUTURES, tuning.grace - 1
-    list_next_moves(costmap, tracks, ATTENTION)
     drop_walled_off(choice, costmap, tracks)
     draw_futures(model, costmap, tracks, choice.horizon, 0)
     keep_right(choice, tracks, policy.searched)
@@ -145,11 +145,22 @@ def _count_traps(
     foresee(model, costmap, tracks, as_index(ATTENTION))
     list_prospects(policy.traps, model, costmap, tracks)
     for move in range(costmap.state.moves + 1):
-        spot = CENTRE + SPOT_STEP[move]
-        if choice.survey.regrets[move] < math.inf and choice.survey.costs[spot] > 0:
-            forced = forced_risk(policy.traps, costmap, tracks.state, move)
+        if choice.survey.regrets[move] < math.inf:
+            spot, forced = (
+                CENTRE + SPOT_STEP[move],
+                _forced(policy, choice, costmap, tracks.state, move),
+            )
             least = danger(forced, _collision_price(choice), choice.remote_risk)
             search.means[spot] = max(search.means[spot], least)
+
+
+@inline
+def _forced(
+    policy: Policy, choice: Choice, costmap: Costmap, agent: TrackerState, move: int
+) -> float:
+    """A move that arrives ends the trip, and so forces no risk."""
+    arrives = choice.survey.costs[CENTRE + SPOT_STEP[move]] == 0
+    return 0.0 if arrives else forced_risk(policy.traps, costmap, agent, move)
 
 
 @inline
@@ -222,9 +233,7 @@ def _foresee_move(
     move: int,
 ) -> None:
     """Work out the risk that a move forces, and ask the network what follows."""
-    arrives = choice.survey.costs[CENTRE + SPOT_STEP[move]] == 0
-    forced = 0.0 if arrives else forced_risk(policy.traps, costmap, agent, move)
-    inputs = policy.inputs[move]
+    forced, inputs = _forced(policy, choice, costmap, agent, move), policy.inputs[move]
     policy.forced[move], inputs.count = forced, 0
     add_input(inputs, FORCED, 2 * math.sqrt(forced))
     add_input(inputs, RISK, 2 * policy.risks[move])
