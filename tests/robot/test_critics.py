@@ -80,7 +80,7 @@ def test_speeding():
     now = situation()
     now.model.escape_speed = 2
     assert in_python(walls.speeding)(now, rollout(distance=SPANS * (1 + FIRST_SECOND / 2))) == (
-        pytest.approx(5)
+        pytest.approx(2.25)
     )
 
 

@@ -114,7 +114,7 @@ WEIGHTS = {
     "reversing": 3.0,  # extra metres for each metre backward, where few scanners see
     "keeping_right": 3.0,  # s for each second in line with someone oncoming: more than wall tolls
     "collision_risk": 44.0,  # s for each second spent at the edge of touching someone
-    "speeding": 10.0,  # s for each metre gained over a blind corner's limit: worth only an escape
+    "speeding": 4.5,  # s for each metre over a blind corner's limit: more than it gains on a creep
     "sharp_turns": 550.0,  # s lost if someone turns sharply, too near for the robot to dodge
     "intrusion": 36.0,  # s for each second in the very middle of someone's way
 }

@@ -84,7 +84,9 @@ def command(
     if as_json:
         console.print_json(run.summary())
     else:
-        console.print_summary(file.name, _describe(run.summary()) | {"Picture": str(out)})
+        files = {"Picture": out, "Map": save_map, "Replay": replay}
+        written = {name: str(path) for name, path in files.items() if path is not None}
+        console.print_summary(file.name, _describe(run.summary()) | written)
 
 
 def _period(times: list[float]) -> float:

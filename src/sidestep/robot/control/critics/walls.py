@@ -22,7 +22,7 @@ def wall_tolls(now: Situation, rollout: Rollout) -> float:
 def speeding(now: Situation, rollout: Rollout) -> float:
     """For passing a blind corner too fast, as it may to escape someone whom it can see.
 
-    A second at 0.5 m/s over the limit costs 5 s.
+    A second at 0.5 m/s over the limit costs 2.25 s.
     """
     model, metres = now.model, 0.0
     for index in range(STEPS if model.escape_speed > model.speed_limit else 0):
