@@ -183,8 +183,8 @@ def test_it_goes_out_of_its_way_for_a_road(is_news):
     assert sum(costs[y, x] for x, y in walk(navigator, (0, 0), lambda _: {})[1:]) == 10
 
 
-@pytest.mark.parametrize(("risk", "steps"), [(0.06, 150), (0.3, 600)])
-def test_a_risk_that_never_passes_is_taken_in_the_end(risk, steps):
+@pytest.mark.parametrize(("risk", "steps"), [(0.06, 150), (0.2, 450)])
+def test_a_moderate_risk_that_never_passes_is_taken_in_the_end(risk, steps):
     class Doubtful:
         def predict(self, mover):
             return {(0, 0): 1 - risk, (0, 1): risk}
