@@ -39,6 +39,8 @@ TUNINGS = {
     "Inertia": {"inertia": 0},
     "Blur": {"blur": 0},
     "The route's bonus": {"route_bonus": 0},
+    "Less trust in a dense crowd": {"least_trust": 1},
+    "Counting those met of late": {"lately": 1},
     "The falling price": {"patience": math.inf},
 }
 
