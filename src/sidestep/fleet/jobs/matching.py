@@ -40,7 +40,8 @@ def _match(
         left = np.flatnonzero(inverse(partners, len(targets)) == NONE)
         if not len(rows) or not len(left):
             break
-        count = min(length, len(left))
+        # A place for each source makes the matching exact, which is worth up to twice the length.
+        count = min(len(rows) if length < len(rows) <= 2 * length else length, len(left))
         found, costs = travel.cheapest(
             taken(sources, rows), taken(targets, left), count, backward, limit
         )
