@@ -142,11 +142,12 @@ def test_a_job_waits_while_any_of_its_stops_is_walled_off():
     floor.finish(within=6)
 
 
-def test_a_long_queue_leaves_the_way_to_its_station_clear():
+@pytest.mark.parametrize("seed", range(3))
+def test_a_long_queue_leaves_the_way_to_its_station_clear(seed):
     walls = np.zeros((13, 17), bool)
     walls[:2], walls[:2, 8] = True, False
     cells = [(x, y) for x in range(1, 17, 2) for y in (8, 10, 12)]
-    floor = Floor(walls, [(*cell, 3) for cell in cells])
+    floor = Floor(walls, [(*cell, 3) for cell in cells], seed=seed)
     for job, cell in enumerate(cells):
         floor.add(job, cell, (8, 0), dwell=3)
     for _ in range(60):

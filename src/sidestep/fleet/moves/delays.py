@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sidestep.fleet.constants import DODGE, MAX_DEPTH, STEP
+from sidestep.fleet.constants import MAX_DEPTH, STEP
 from sidestep.fleet.floor import Floor, cell_of, heading_of
 from sidestep.fleet.moves.window import (
     TRAVELLING,
@@ -42,19 +42,27 @@ def row_at(
 
 @inline
 def action_delay(
-    costs: ReducedCosts, floor: Floor, member: Member, row: int, action: int, cell: int, target: int
+    costs: ReducedCosts,
+    floor: Floor,
+    member: Member,
+    row: int,
+    action: int,
+    cell: int,
+    target: int,
+    left: int,
 ) -> int:
     """An action's reduced cost, with the terrain that a capped or shared row leaves out.
 
-    Tolls can make every way round dearer than a whole window of waiting, and a jam would then
-    never clear. So the longer an agent has waited, the less it minds a detour over plain floor.
+    Tolls can make every way round dearer than waiting, and a jam would then never clear. So the
+    longer an agent has waited, the nearer a detour over plain floor comes to costing only the steps
+    that are `left` in the window. Were it to cost less, the agent would go to and fro.
     """
     delay = reduced_cost(costs, row, action)
     if target != cell and floor.costmap.flags[np.uint64(target)] & PRICED:
         if delay == MOST_COST or row < FIRST_ROW:
             delay += min(int(STEP * max(floor.costmap.terrain[np.uint64(target)], 0)), DEAREST)
-    elif delay > DODGE:
-        delay = DODGE + (delay - DODGE) // (1 + member.waited)
+    elif delay > left * STEP:
+        delay = left * STEP + (delay - left * STEP) // (1 + member.waited)
     return delay
 
 
@@ -88,7 +96,9 @@ def price_paths(window: Window, costs: ReducedCosts, floor: Floor) -> float:
             if not must_rest(member, step.stage, time):
                 row = row_at(costs, floor, member, agent, step.state, step.stage)
                 cell, target = cell_of(motion, step.state), cell_of(motion, after)
-                member.delay += action_delay(costs, floor, member, row, step.action, cell, target)
+                member.delay += action_delay(
+                    costs, floor, member, row, step.action, cell, target, window.state.depth - time
+                )
                 member.delay += risk_of(window, member, target, time)
                 if step.stage == TRAVELLING:
                     member.delay += goal_delay(costs, floor, member, agent, step.state, after, time)

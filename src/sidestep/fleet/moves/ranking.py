@@ -99,11 +99,12 @@ def _delays(
     """The turns that face a move, their delay, and the delay of then making it."""
     motion, member, step = floor.motion, window.members[agent], step_of(window, agent, time)
     state, cell, turns, turning = as_index(step.state), cell_of(motion, step.state), 0, 0
+    left = window.state.depth - time
     while True:
         action = as_index(motion.toward[heading_of(motion, state), move])
         row = row_at(costs, floor, member, agent, state, step.stage)
         after = state_after(motion, state, action)
-        delay = action_delay(costs, floor, member, row, action, cell, cell_of(motion, after))
+        delay = action_delay(costs, floor, member, row, action, cell, cell_of(motion, after), left)
         if move_of(motion, state, action) == move:
             return turns, turning, delay
         state, turns, turning = after, turns + 1, turning + delay

@@ -114,7 +114,9 @@ def find_path(
             action = action + 1 if action + 1 < actions else REST
             move, after = move_of(motion, state, action), state_after(motion, state, action)
             target = cell_of(motion, after)
-            delay = action_delay(costs, floor, member, row, action, cell, target)
+            delay = action_delay(
+                costs, floor, member, row, action, cell, target, window.state.depth - time
+            )
             if delay > min(limit - cost, MOST_COST) or not can_go(floor, cell, move):
                 continue
             if not rests:
