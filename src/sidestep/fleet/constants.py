@@ -36,8 +36,8 @@ HORIZON = 10  # steps for which movers are forecast
 LENGTH_WEIGHT = 0.25  # for each cell between its stops: short jobs first lowers the mean wait
 BACKLOG_WEIGHT = 0.5  # for each step that other agents will take up at its stops
 AGING_RATE = 0.1  # taken off for each step that it has waited, times the user's `aging`
-REVIEWS = 32  # agents on their way to a first stop whose jobs are reconsidered in a step
-SHORTLISTS = (2, 16, 64, 256)  # the choices searched for in each round of matching
+REVIEWS = 16  # agents on their way to a first stop whose jobs are reconsidered in a step
+SHORTLISTS = (2, 2, 4, 16, 64, 256)  # the choices searched for in each round of matching
 QUEUE_RADIUS = 10  # cells from a station at which an agent joins its queue
 
 # These follow from the rest.

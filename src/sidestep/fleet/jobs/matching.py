@@ -34,7 +34,7 @@ def _match(
     backward: bool,
     limit: int,
 ) -> Array:
-    """Match on shortlists. A source that loses all of its own gets a longer one of the rest."""
+    """Match on shortlists. A source that loses all of its own gets another, of the rest."""
     partners, rows = np.full(len(sources), NONE), np.arange(len(sources))
     for length in SHORTLISTS:
         left = np.flatnonzero(inverse(partners, len(targets)) == NONE)
