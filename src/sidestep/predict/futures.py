@@ -126,11 +126,10 @@ def _predict_again(
 
 @inline
 def _walk(costmap: Costmap, tracks: Tracks, walker: Walker, move: int) -> None:
-    origin, track = as_index(walker.cell), tracks.movers[np.uint64(walker.track)]
+    track = tracks.movers[np.uint64(walker.track)]
     move = move if track.presumed == NOTHING else as_index(track.presumed_move)
-    walker.cell = origin + _offset(
-        costmap, tracks, walker, move, _covered(costmap, tracks, walker, move)
-    )
+    covered = _covered(costmap, tracks, walker, move)
+    walker.cell += _offset(costmap, tracks, walker, move, covered)
     imagine(track, walker, move, walker)
 
 

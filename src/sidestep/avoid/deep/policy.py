@@ -146,10 +146,8 @@ def _count_traps(
     list_prospects(policy.traps, model, costmap, tracks)
     for move in range(costmap.state.moves + 1):
         if choice.survey.regrets[move] < math.inf:
-            spot, forced = (
-                CENTRE + SPOT_STEP[move],
-                _forced(policy, choice, costmap, tracks.state, move),
-            )
+            spot = CENTRE + SPOT_STEP[move]
+            forced = _forced(policy, choice, costmap, tracks.state, move)
             least = danger(forced, _collision_price(choice), choice.remote_risk)
             search.means[spot] = max(search.means[spot], least)
 

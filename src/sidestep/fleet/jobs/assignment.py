@@ -31,8 +31,9 @@ def assign(
     is_ready = can_work & ~is_bound & _is_among(regions, job_regions)
     waiting = np.flatnonzero(~is_taken & _is_among(job_regions, regions[is_ready]))
     free, under_way = (np.flatnonzero(is_ready & has) for has in (own == NONE, own != NONE))
-    if not len(free) and schedule.stops["added"][-1] < step and step % PUSH:
-        return schedule.with_rows(np.append(firsts, IDLE)[own])  # little can have changed
+    has_news = len(free) or schedule.stops["added"][-1] == step
+    if not has_news and step % PUSH:  # only being pushed can make another job the better one
+        return schedule.with_rows(np.append(firsts, IDLE)[own])
     prices = _prices(schedule, firsts, is_taken, aging)
     jobs = new_places(schedule.stops["cell"][firsts], steps=prices)
     reviews = min(2 * (1 + len(free)), REVIEWS)  # it is a free agent that makes most changes pay

@@ -4,8 +4,8 @@ A leg is due for a search if its goal is new, or if the next stretch of its rout
 or meets a wall or a stopped agent. The other legs take turns within a smaller budget: first those
 near a change of the costmap, and then all, which is how they learn of traffic.
 
-Where the legs that are due strain the budget, searches weight their estimates (Pohl, 1970). Those
-of next legs always do, since only their first steps are used.
+Where the legs that are due strain the budget, searches weight their estimates (Pohl, 1970). Next
+legs then go without. Their searches are always weighted, as only their first steps are used.
 """
 
 import math
@@ -52,7 +52,7 @@ class RouterState(Record):
     which: int  # and its leg
     allowance: int  # actions that may still be tried in this step
     credit: int  # and to refresh routes
-    load: float  # the running share of the allowance that goes to legs that are due
+    load: float  # the running mean of the work on legs that are due, over the allowance
     logged: int  # changes of the costmap that have been read
     box: Box  # scratch
     spare: Route  # that of a next leg, which is no part of the flow
