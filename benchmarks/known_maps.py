@@ -3,7 +3,7 @@
     python benchmarks/known_maps.py DATA
 
 Each is handed the map in its own form, made beforehand: walls, float32 weights or tcod's graph. It
-keeps nothing else from the call before, and ends with the cells of a shortest route with 4 moves.
+keeps no route from the call before, and ends with the cells of a shortest route with 4 moves.
 The problems are those of unknown_maps.py.
 """
 
